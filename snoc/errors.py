@@ -1,0 +1,24 @@
+"""Failures that the user can mend. They end a command with one message and no traceback."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class SnocError(Exception):
+    """The message names the thing, the cause and the way out."""
+
+
+class DamagedError(SnocError):
+    """Something that snoc stored is incomplete or no longer what was written."""
+
+
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid name, or nothing when none is near."""
+    nearest = get_close_matches(name, list(valid), n=1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def first_few(items: Sequence[object], limit: int = 5) -> str:
+    """The start of a list that may be too long for a message."""
+    shown = ", ".join(map(str, items[:limit]))
+    return f"{shown} and {len(items) - limit} more" if len(items) > limit else shown

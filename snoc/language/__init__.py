@@ -1,0 +1,1 @@
+"""Words, the names of objects, and English inflection."""

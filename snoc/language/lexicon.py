@@ -1,0 +1,107 @@
+"""Which objects a sentence names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from snoc.errors import SnocError, did_you_mean
+from snoc.language.inflection import plural
+from snoc.language.synonyms import GROUPS, IDIOMS
+from snoc.language.words import words
+
+
+class Noun(NamedTuple):
+    singular: str
+    plural: str
+
+
+@dataclass(frozen=True)
+class ObjectNames:
+    name: str  # as the detector or the user gives it
+    nouns: tuple[Noun, ...]  # its own noun first, then its synonyms
+
+    @classmethod
+    def of(cls, name: str) -> "ObjectNames":
+        key = normalise(name)
+        if not key:
+            raise SnocError(f"{name!r} cannot name an object: it has no letter or digit.")
+        for group in GROUPS:
+            nouns = [_noun(entry) for entry in group]
+            if own := [noun for noun in nouns if key in noun]:
+                return cls(name, tuple(dict.fromkeys([own[0], *nouns])))
+        return cls(name, (Noun(name, plural(name)),))
+
+
+class Mention(NamedTuple):
+    label: int  # the object's index in the lexicon
+    plural: bool
+
+
+class Lexicon:
+    """A list of objects, and every phrase that names one of them."""
+
+    def __init__(self, objects: Sequence[ObjectNames]) -> None:
+        self.objects = list(objects)
+        self._mentions: dict[str, Mention] = {}
+        # An object's own noun wins over the same phrase as another object's synonym.
+        own = [(label, names.nouns[0]) for label, names in enumerate(objects)]
+        every = [(label, noun) for label, names in enumerate(objects) for noun in names.nouns]
+        for label, noun in own + every:
+            self._mentions.setdefault(normalise(noun.singular), Mention(label, plural=False))
+            self._mentions.setdefault(normalise(noun.plural), Mention(label, plural=True))
+        self._phrases = {*self._mentions, *IDIOMS}
+        self._longest: dict[str, int] = {}
+        for first, *rest in map(str.split, self._phrases):
+            self._longest[first] = max(self._longest.get(first, 1), 1 + len(rest))
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "Lexicon":
+        return cls([ObjectNames.of(name) for name in names])
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    @property
+    def names(self) -> list[str]:
+        return [names.name for names in self.objects]
+
+    def label(self, name: str) -> int:
+        """The object that goes by this name, or by any synonym or plural of it."""
+        mention = self.mention(normalise(name))
+        if mention is None:
+            raise SnocError(
+                f"{name!r} is not among the {len(self)} objects that the detector knows."
+                + did_you_mean(normalise(name), self._mentions)
+            )
+        return mention.label
+
+    def tokenise(self, text: str) -> list[str]:
+        """The words of a sentence, with each object's phrase joined into one token.
+
+        The longest phrase wins, so "a hot dog" names no dog.
+        """
+        remaining, tokens, start = words(text), [], 0
+        while start < len(remaining):
+            length = min(self._longest.get(remaining[start], 1), len(remaining) - start)
+            while length > 1 and " ".join(remaining[start : start + length]) not in self._phrases:
+                length -= 1
+            tokens.append(" ".join(remaining[start : start + length]))
+            start += length
+        return tokens
+
+    def mention(self, token: str) -> Mention | None:
+        return self._mentions.get(token)
+
+    def named(self, text: str) -> list[int]:
+        """The label of each object that a sentence names, in order and with repeats."""
+        return [m.label for token in self.tokenise(text) if (m := self.mention(token))]
+
+
+def normalise(name: str) -> str:
+    """A name as it appears among a sentence's tokens."""
+    return " ".join(words(name))
+
+
+def _noun(entry: str) -> Noun:
+    singular, _, irregular = entry.partition("/")
+    return Noun(singular, irregular or plural(singular))

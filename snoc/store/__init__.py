@@ -1,0 +1,1 @@
+"""Storage: Zarr stores, versioned JSON documents and the extraction cache."""

@@ -1,0 +1,91 @@
+"""Zarr stores of one row a photo, which refuse to open unless they are whole.
+
+Zarr reads a missing shard as zeros. So a store ends with a manifest of its files, written last
+and checked on opening, and every chunk carries a checksum that is checked on reading.
+"""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from numpy.typing import NDArray
+from zarr.codecs import Crc32cCodec, ZstdCodec
+
+from snoc.errors import DamagedError
+from snoc.store.files import Format
+
+Row = Mapping[str, NDArray[Any]]
+
+MANIFEST = "manifest.json"
+SHARD_ROWS = 1024
+CHUNK_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class ArrayStore:
+    path: Path
+    attrs: dict[str, Any]
+
+    @classmethod
+    def write(
+        cls, path: Path, kind: Format, rows: Iterable[Row], count: int, attrs: Mapping[str, Any]
+    ) -> "ArrayStore":
+        """Store `count` rows, a shard at a time. Each key of a row becomes an array."""
+        shutil.rmtree(path, ignore_errors=True)
+        group = zarr.create_group(path)
+        arrays: dict[str, zarr.Array[Any]] = {}
+        rows, written = iter(rows), 0
+        while shard := list(islice(rows, SHARD_ROWS)):
+            for name, example in shard[0].items():
+                if name not in arrays:
+                    arrays[name] = _create_array(group, name, example, count)
+                arrays[name][written : written + len(shard)] = np.stack([r[name] for r in shard])
+            written += len(shard)
+        if written != count:
+            raise ValueError(f"Expected {count} rows for {path}, got {written}.")
+        kind.write(path / MANIFEST, {"attrs": attrs, "files": _file_sizes(path)}, indent=1)
+        return cls(path, dict(attrs))
+
+    @classmethod
+    def open(cls, path: Path, kind: Format) -> "ArrayStore":
+        manifest = kind.read(path / MANIFEST)
+        found = _file_sizes(path)
+        for name, size in manifest["files"].items():
+            if found.get(name) != size:
+                state = "has the wrong size" if name in found else "is missing"
+                raise DamagedError(f"The store {path} is damaged: {name} {state}.")
+        return cls(path, manifest["attrs"])
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        """The whole array, in memory."""
+        array = zarr.open_array(self.path / name, mode="r")
+        try:
+            return np.asarray(array[:])
+        except (ValueError, RuntimeError) as error:
+            raise DamagedError(f"The store {self.path} is damaged: {name}: {error}") from None
+
+
+def _create_array(
+    group: zarr.Group, name: str, row: NDArray[Any], count: int
+) -> "zarr.Array[Any]":
+    # Zarr spends most of its time per chunk, so small rows share one.
+    rows_in_chunk = min(SHARD_ROWS, 1 << max((CHUNK_BYTES // row.nbytes).bit_length() - 1, 0))
+    return group.create_array(
+        name,
+        shape=(count, *row.shape),
+        dtype=row.dtype,
+        chunks=(rows_in_chunk, *row.shape),
+        shards=(SHARD_ROWS, *row.shape),
+        compressors=[ZstdCodec(level=1), Crc32cCodec()],
+        config={"write_empty_chunks": True},
+    )
+
+
+def _file_sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}

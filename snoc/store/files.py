@@ -1,0 +1,67 @@
+"""Files that appear whole or not at all, and JSON documents that carry a format version."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from snoc.errors import DamagedError, SnocError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch file that becomes `path` once the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=indent, ensure_ascii=False) + "\n", "utf-8")
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: object) -> str:
+    """A short stable hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of stored document. Raise `version` when older code could misread it."""
+
+    name: str
+    version: int
+
+    def write(self, path: Path, content: Mapping[str, Any], indent: int | None = None) -> None:
+        write_json(path, {"format": self.name, "version": self.version, **content}, indent)
+
+    def read(self, path: Path) -> dict[str, Any]:
+        try:
+            content: dict[str, Any] = json.loads(path.read_bytes())
+            name, version = content.pop("format"), int(content.pop("version"))
+        except FileNotFoundError:
+            raise DamagedError(f"{path} is missing, so its {self.name} is incomplete.") from None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise DamagedError(f"{path} is damaged: it is not a snoc {self.name} file.") from None
+        if name != self.name:
+            raise SnocError(f"{path} is a {name} file, where a {self.name} file was expected.")
+        if version > self.version:
+            raise SnocError(
+                f"{path} has {name} format {version}, but this snoc reads up to "
+                f"{self.version}. Upgrade snoc."
+            )
+        return content

@@ -1,0 +1,1 @@
+"""Encoders and detectors behind two small protocols, and the stores that they fill."""

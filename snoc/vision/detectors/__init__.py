@@ -1,0 +1,13 @@
+"""The detector back ends."""
+
+from snoc.vision.params import DetectorParams
+from snoc.vision.protocols import Detector
+
+
+def make_detector(params: DetectorParams) -> Detector:
+    match params.backend:
+        case "detr":
+            from snoc.vision.detectors.detr import Detr
+
+            return Detr(params)
+    raise NotImplementedError(params.backend)

@@ -1,0 +1,13 @@
+"""The encoder back ends."""
+
+from snoc.vision.params import EncoderParams
+from snoc.vision.protocols import Encoder
+
+
+def make_encoder(params: EncoderParams) -> Encoder:
+    match params.backend:
+        case "transformers":
+            from snoc.vision.encoders.huggingface import TransformersEncoder
+
+            return TransformersEncoder(params)
+    raise NotImplementedError(params.backend)

@@ -1,0 +1,64 @@
+"""Models on the Hugging Face hub, or in a local folder of the same layout."""
+
+import json
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snoc.errors import SnocError, first_few
+from snoc.store.files import digest, file_sha256
+
+
+@dataclass(frozen=True)
+class HubModel:
+    name: str
+    revision: str
+
+    @cached_property
+    def commit(self) -> str:
+        """What identifies the weights: the hub's commit, or a hash of the local folder."""
+        folder = Path(self.name)
+        if folder.is_dir():
+            return digest([file_sha256(p) for p in sorted(folder.iterdir()) if p.is_file()])
+        return self._download("config.json", self.revision).parent.name
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        folder = Path(self.name)
+        path = folder / file if folder.is_dir() else self._download(file, self.commit)
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        return content
+
+    def load(self, auto_class: Any) -> Any:
+        """The network in evaluation mode. It is an error if any weight would stay random."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            model, info = auto_class.from_pretrained(
+                self.name, revision=self.commit, dtype="float32", output_loading_info=True
+            )
+        except (OSError, ValueError) as error:
+            raise self.unreachable(error) from None
+        # Classification checkpoints often lack the pooler, whose output snoc does not read.
+        if missing := sorted(key for key in info["missing_keys"] if "pooler." not in key):
+            raise SnocError(f"The model {self.name} has no weights for {first_few(missing)}.")
+        return model.eval()
+
+    def unreachable(self, error: Exception) -> SnocError:
+        reason = str(error).strip().partition("\n")[0]
+        return SnocError(
+            f"The model {self.name} (revision {self.revision}) cannot be loaded: {reason}\n"
+            "Check its name and your connection to huggingface.co, or give a local folder."
+        )
+
+    def _download(self, file: str, revision: str) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        try:
+            return Path(hf_hub_download(self.name, file, revision=revision))
+        except Exception as error:  # The hub's errors share no narrower base class.
+            raise self.unreachable(error) from None

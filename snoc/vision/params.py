@@ -1,0 +1,32 @@
+"""Parameters of the encoder, the detector and RoI pooling."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from snoc.section import Section
+
+
+class EncoderParams(Section):
+    backend: Literal["transformers", "timm", "vgg16", "colours"] = "transformers"
+    name: str = "facebook/dinov2-small"
+    revision: str = "main"
+    weights: Path | None = None
+    size: int = Field(224, ge=32, le=2048)
+
+
+class DetectorParams(Section):
+    backend: Literal["detr", "torchvision", "detectron2", "coco"] = "detr"
+    name: str = "facebook/detr-resnet-50"
+    revision: str = "main"
+    config: Path | None = None
+    weights: Path | None = None
+    boxes: Path | None = None
+    size: int = Field(480, ge=32, le=2048)
+    max_size: int = Field(640, ge=32, le=4096)
+    top: int = Field(20, ge=1, le=100)
+
+
+class PoolParams(Section):
+    source: Literal["encoder", "detector"] = "encoder"

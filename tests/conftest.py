@@ -1,0 +1,43 @@
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def cache_dir(tmp_path_factory, monkeypatch):
+    """No test reads or fills the user's own cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("SNOC_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real photos and published reference values, which are not part of the project."""
+    folder = Path(os.environ.get("SNOC_SHARED", ROOT.parent / "shared"))
+    if not folder.is_dir():
+        pytest.skip(f"no reference data at {folder} (set SNOC_SHARED)")
+    return folder.resolve()
+
+
+@cache
+def hub_is_reachable():
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download("facebook/dinov2-small", "config.json")
+    except Exception:
+        return False
+    return True
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("hub") and not hub_is_reachable():
+        pytest.skip("huggingface.co is not reachable")
+    if item.get_closest_marker("detectron2") and not find_spec("detectron2"):
+        pytest.skip("detectron2 is not installed (see environment.yml)")
