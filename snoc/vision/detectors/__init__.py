@@ -10,4 +10,8 @@ def make_detector(params: DetectorParams) -> Detector:
             from snoc.vision.detectors.detr import Detr
 
             return Detr(params)
+        case "coco":
+            from snoc.vision.detectors.coco import CocoBoxes
+
+            return CocoBoxes(params)
     raise NotImplementedError(params.backend)

@@ -10,4 +10,8 @@ def make_encoder(params: EncoderParams) -> Encoder:
             from snoc.vision.encoders.huggingface import TransformersEncoder
 
             return TransformersEncoder(params)
+        case "colours":
+            from snoc.vision.encoders.colours import ColourEncoder
+
+            return ColourEncoder()
     raise NotImplementedError(params.backend)
