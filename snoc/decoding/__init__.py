@@ -1,0 +1,1 @@
+"""Greedy, beam and constrained search, and the sentences that they spell."""

@@ -1,0 +1,117 @@
+"""Batched beam search. Greedy search is a beam of one; plain search has no constraints.
+
+Constrained search (Anderson et al. 2017) keeps one beam for each state of a finite-state
+machine. An object's phrase is a single token here, so the machine is small: its state is the set
+of constraints met so far, and any token of a constraint's group (a synonym, a plural, a memory
+slot) adds that constraint to the set.
+
+Shapes: B inputs, S states, K beams, C constraints, A tokens, N live hypotheses, T steps.
+"""
+
+from typing import NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+
+from snoc.language.vocabulary import END, PAD, START
+
+State = tuple[Tensor, ...]
+NEVER = -torch.inf
+
+
+class Step(Protocol):
+    def __call__(self, tokens: Tensor, owners: Tensor, state: State, /) -> tuple[Tensor, State]:
+        """Score the next token: (N,), (N,), state -> (N, A), state.
+
+        `owners` says which of the B inputs each hypothesis continues. Every tensor of the state
+        has one row a hypothesis. A score of -inf forbids a token.
+        """
+
+
+class Found(NamedTuple):
+    tokens: Tensor  # (B, T): the best sentence, its END, then PAD
+    scores: Tensor  # (B, T): the score of each of those tokens
+
+
+def beam_search(
+    step: Step,
+    state: State,
+    beam: int,
+    max_length: int,
+    length_penalty: float = 0.0,
+    groups: Tensor | None = None,
+) -> Found:
+    """The best sentence of at most `max_length` tokens for each row of the initial `state`.
+
+    `groups` (B, A) holds the number, from 1, of the constraint that each token meets, or 0. The
+    winner meets as many constraints as any sentence found, and among those has the best score
+    divided by its length to the power of `length_penalty`.
+    """
+    batch, device = len(state[0]), state[0].device
+    constraints = 0 if groups is None else int(groups.max())
+    states = 1 << constraints
+    bits = torch.tensor([0] + [1 << c for c in range(constraints)], device=device)
+    # The state that each candidate of an input leads to: (S K (C+1) K,)
+    targets = torch.arange(states, device=device)[:, None] | bits
+    targets = targets[:, None, :, None].expand(-1, beam, -1, beam).flatten()
+    elsewhere = targets != torch.arange(states, device=device)[:, None]
+
+    # One row for each of the B S K places in the beams. Only live ones reach the model.
+    width = states * beam
+    first = torch.arange(batch, device=device) * width
+    totals = torch.full((batch * width,), NEVER, device=device).index_fill(0, first, 0)
+    tokens = torch.full((batch * width, 1), START, device=device)
+    scores = torch.zeros((batch * width, 1), device=device)
+    live = first
+
+    for position in range(max_length + 1):
+        log_probs, state = step(tokens[live, -1], live // width, state)
+        if position == max_length:
+            ends = torch.arange(log_probs.shape[1], device=device) == END
+            log_probs = log_probs.masked_fill(~ends, NEVER)
+        gains = totals.new_full((batch * width, constraints + 1, beam), NEVER)
+        gains[:, 0, 0] = 0  # A finished sentence keeps its place, and grows by PAD.
+        choices = torch.full_like(gains, PAD, dtype=torch.long)
+        owned = None if groups is None else groups[live // width]
+        gains[live], choices[live] = _best_of_each_group(log_probs, owned, constraints, beam)
+
+        candidates = (totals[:, None, None] + gains).view(batch, 1, -1)
+        totals, picks = candidates.masked_fill(elsewhere, NEVER).topk(beam)  # (B, S, K)
+        totals = totals.flatten()
+        picks = (picks.flatten(1) + first[:, None] * gains[0].numel()).flatten()
+        parents = picks // gains[0].numel()
+        tokens = torch.cat([tokens[parents], choices.flatten()[picks, None]], dim=1)
+        scores = torch.cat([scores[parents], gains.flatten()[picks, None]], dim=1)
+
+        going = (totals > NEVER) & (tokens[:, -1] != END) & (tokens[:, -1] != PAD)
+        previous, live = live, going.nonzero()[:, 0]
+        if not len(live):
+            break
+        rows = torch.searchsorted(previous, parents[live])
+        state = tuple(part[rows] for part in state)
+
+    lengths = (tokens[:, 1:] != PAD).sum(1).clamp(min=1)
+    met = torch.tensor([s.bit_count() for s in range(states)], device=device)
+    winners = first + _winners((totals / lengths**length_penalty).view(batch, states, beam), met)
+    return Found(tokens[winners, 1:], scores[winners, 1:])
+
+
+def _best_of_each_group(
+    log_probs: Tensor, groups: Tensor | None, constraints: int, beam: int
+) -> tuple[Tensor, Tensor]:
+    """The K best tokens that meet no constraint, and that meet each one: (N, A) -> (N, C+1, K)."""
+    grouped = log_probs[:, None]
+    if groups is not None:
+        numbers = torch.arange(constraints + 1, device=groups.device)
+        grouped = grouped.masked_fill(groups[:, None] != numbers[:, None], NEVER)
+    if (shortfall := beam - log_probs.shape[1]) > 0:
+        grouped = torch.nn.functional.pad(grouped, (0, shortfall), value=NEVER)
+    gains, choices = grouped.topk(beam)
+    return gains, choices
+
+
+def _winners(totals: Tensor, met: Tensor) -> Tensor:
+    """The best place among those that meet the most constraints: (B, S, K), (S,) -> (B,)."""
+    met = met[:, None].masked_fill(totals == NEVER, -1)
+    most = met.amax((1, 2), keepdim=True)
+    return totals.masked_fill(met < most, NEVER).flatten(1).argmax(1)
