@@ -44,7 +44,7 @@ KINDS = (
     Kind("clock", "clocks", "23f0", "red", "sitting"),
     Kind("donut", "donuts", "1f369", "chocolate", "sitting"),
     Kind("horse", "horses", "1f40e", "brown", "standing"),
-    Kind("motorcycle", "motorcycles", "1f3cd", "blue", "parked"),
+    Kind("motorcycle", "motorcycles", "1f3cd", "green", "parked"),
     Kind("person", "people", "1f6b6", "young", "walking"),
     Kind("teddy bear", "teddy bears", "1f9f8", "brown", "sitting"),
     Kind("toilet", "toilets", "1f6bd", "white", "standing"),
@@ -56,7 +56,7 @@ SETTINGS = (
     Setting("#bfe3f7", "#7cb65a", ("in a field", "in a green field", "on the grass")),
     Setting("#8fd0f0", "#efdca6", ("on a beach", "on a sandy beach", "on the sand")),
     Setting("#dde3ea", "#8b8e94", ("on a street", "on a gray street", "on the road")),
-    Setting("#f6e7c1", "#a8764a", ("in a room", "in a yellow room", "on the floor")),
+    Setting("#f6e7c1", "#d9cfc4", ("in a room", "in a yellow room", "on the floor")),
 )
 ALONE = (
     "{a} {place}",
