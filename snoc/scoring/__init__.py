@@ -1,0 +1,1 @@
+"""F1 of naming objects, the COCO caption metrics, and their intervals."""

@@ -1,0 +1,120 @@
+"""METEOR 1.5 (Denkowski and Lavie 2014), aligned by its own jar.
+
+The jar gives counts for each sentence. A corpus's score is a formula over their sums, which is
+computed here so that subsets and resamples need no second alignment.
+"""
+
+import subprocess
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snoc.console import progress
+from snoc.scoring import java, paraphrases
+
+# The jar's parameters for English, and its weights of exact, stem, synonym and paraphrase matches.
+_ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
+_STAGE_WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])
+
+# The columns of its counts. Each pair of columns is (caption, reference).
+_WORDS, _FUNCTION_WORDS, _STAGES, _MATCHES = slice(0, 2), slice(2, 4), slice(4, 20), slice(21, 23)
+_CHUNKS = 20
+_COLUMNS = 23
+
+_BATCH = 32  # lines sent before any is read; their answers must fit in a pipe
+
+
+class Meteor:
+    """A running METEOR for tokenised sentences; use it in a `with` block.
+
+    `texts` must hold every word that it will meet, in sentences or one by one.
+    """
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._known = paraphrases.spellings(" ".join(texts))
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            paraphrases.write_table(self._known, folder / "table.gz")
+            command = java.command(
+                *("-Xmx2G", "-jar", java.shipped("meteor/meteor-1.5.jar")),
+                *("-", "-", "-stdio", "-l", "en", "-norm", "-a", "table.gz"),
+            )
+            self._log = folder / "log"
+            self._process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=java.environment(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stack.enter_context(self._log.open("wb")),
+            )
+            stack.callback(self._stop)
+            self._resources = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def score(
+        self, captions: Sequence[str], references: Sequence[Sequence[str]]
+    ) -> NDArray[np.float64]:
+        """Each caption's own METEOR against its references, from 0 to 1: (B,)."""
+        return meteor(self.counts(captions, references))
+
+    def counts(
+        self, captions: Sequence[str], references: Sequence[Sequence[str]]
+    ) -> NDArray[np.float64]:
+        """Counts that add up over a corpus: (B, 23)."""
+        lines = [self._request(*pair) for pair in zip(captions, references, strict=True)]
+        counts = np.empty((len(lines), _COLUMNS))
+        for start in progress(range(0, len(lines), _BATCH), "METEOR", "batch"):
+            counts[start : start + _BATCH] = self._ask(lines[start : start + _BATCH])
+        # A sentence that matches whole and in order is not fragmented at all.
+        whole = (counts[:, _MATCHES] == counts[:, _WORDS]).all(1) & (counts[:, _CHUNKS] == 1)
+        counts[whole, _CHUNKS] = 0
+        return counts
+
+    def _request(self, caption: str, references: Sequence[str]) -> bytes:
+        if not references:
+            raise ValueError(f"{caption!r} has no reference.")
+        fields = [" ".join(text.lower().splitlines()) for text in (*references, caption)]
+        if unknown := paraphrases.spellings(" ".join(fields)) - self._known:
+            raise ValueError(f"METEOR was started without the word {min(unknown).decode()!r}.")
+        line = " ||| ".join(["SCORE", *(field.replace("|||", " ") for field in fields)])
+        return f"{line}\n".encode(errors="replace")
+
+    def _ask(self, lines: Sequence[bytes]) -> list[list[float]]:
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        with suppress(BrokenPipeError):  # the missing answers tell the same, below
+            self._process.stdin.write(b"".join(lines))
+            self._process.stdin.flush()
+        answers = [self._process.stdout.readline() for _ in lines]
+        if any(len(answer.split()) != _COLUMNS for answer in answers):
+            raise java.failure("METEOR", self._log.read_text("utf-8", errors="replace"))
+        return [list(map(float, answer.split())) for answer in answers]
+
+    def _stop(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+
+def meteor(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """METEOR of sentences' counts, or of their sums: (N, 23) -> (N,)."""
+    function_words = counts[:, _FUNCTION_WORDS]
+    length = _DELTA * (counts[:, _WORDS] - function_words) + (1 - _DELTA) * function_words
+    stages = counts[:, _STAGES].reshape(-1, 4, 2, 2)  # (N, stage, content or function, side)
+    matched = np.einsum("nskc,s,k->nc", stages, _STAGE_WEIGHTS, [_DELTA, 1 - _DELTA])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precision, recall = (matched / length).T
+        mean = precision * recall / (_ALPHA * precision + (1 - _ALPHA) * recall)
+        fragmentation = counts[:, _CHUNKS] / counts[:, _MATCHES].mean(1)
+    score: NDArray[np.float64] = np.nan_to_num(mean * (1 - _GAMMA * fragmentation**_BETA))
+    return score
