@@ -1,0 +1,130 @@
+"""Put a new object in an old one's place in a scene graph (Eq. 3-4 of the FDM paper)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from snoc.graphs import wordlists as known
+from snoc.graphs.graph import Node, Relation, SceneGraph
+from snoc.graphs.tagging import is_plural, look_up
+from snoc.language.lexicon import Lexicon, Noun, normalise
+
+
+def nodes_naming(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[int]:
+    """The nodes that an object heads: for a train, "two trains" but not "a train station"."""
+    mentions = (lexicon.mention(_head(node, lexicon)) for node in graph.nodes)
+    return [index for index, mention in enumerate(mentions) if mention and mention.label == label]
+
+
+def attributes_of(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[str]:
+    """What the graph says that an object looks like. Counts and actions are left out."""
+    found: list[str] = []
+    for index in nodes_naming(graph, lexicon, label):
+        node = graph.nodes[index]
+        own_name = _head(node, lexicon).split()  # "potted" is no attribute of a potted plant
+        found += [word for word in node.attributes if word not in own_name]
+        found += [r.wording for r in graph.relations if r.quality and index in r.subjects]
+    return list(dict.fromkeys(map(normalise, found)))
+
+
+def replace_object(
+    graph: SceneGraph, targets: Sequence[int], noun: Noun, attributes: Sequence[str] = ()
+) -> SceneGraph:
+    """The graph with `noun` at each target node, in the old noun's number.
+
+    All that described the old object goes: attributes, modifiers ("coffee cup") and contents
+    ("cup of coffee"). Its count and its relations stay. The first target gets `attributes`.
+    """
+    name = Noun(*map(normalise, noun))
+    described = _in_english_order([word for word in attributes if word not in name[0].split()])
+    nodes = list(graph.nodes)
+    for index in targets:
+        own = described if index == min(targets) else ()
+        nodes[index] = _renamed(graph, index, name)._replace(attributes=own)
+    edited = SceneGraph(tuple(nodes), _without_qualities(graph.relations, targets), graph.worded)
+    return _without_contents(edited, targets)
+
+
+def _head(node: Node, lexicon: Lexicon) -> str:
+    tokens = lexicon.tokenise(" ".join([*node.attributes, node.name]))
+    return tokens[-1] if tokens else ""
+
+
+def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:
+    node = graph.nodes[index]
+    last = node.opener.rpartition(" ")[2]
+    counted = node.quantity in known.NUMERALS or node.quantity in known.AMOUNTS
+    if last in known.SINGULAR_DETERMINERS and not node.quantity:  # "a sheep"
+        return node._replace(name=noun.singular)
+    if is_plural(node.name) or (counted and node.quantity not in ("one", "no")):
+        return node._replace(name=noun.plural)
+
+    # The old noun may have needed no article where the new one does: "in bed", "some cake".
+    follows = any(index in relation.objects[1:] for relation in graph.relations)
+    opener = node.opener
+    if last == "some" and not node.quantity:
+        opener = opener.removesuffix("some") + "a"
+    elif not (last in known.DETERMINERS or node.quantity or follows) and index > 0:
+        opener = f"{opener} a".strip()
+    return node._replace(name=noun.singular, opener=opener)
+
+
+def _in_english_order(attributes: list[str]) -> tuple[str, ...]:
+    """ "A large old red wooden bus", whichever word the classifier is surest of."""
+
+    def rank(attribute: str) -> tuple[bool, bool, bool, bool]:
+        word = attribute.rpartition(" ")[2]
+        is_kind = word in known.MATERIALS or not look_up(word).adjective
+        return (
+            is_kind and word not in known.SIZES,
+            word in known.COLOURS,
+            word == "white",
+            word not in known.SIZES,
+        )
+
+    return tuple(sorted(dict.fromkeys(attributes), key=rank))
+
+
+def _without_qualities(
+    relations: Sequence[Relation], targets: Sequence[int]
+) -> tuple[Relation, ...]:
+    kept: list[Relation] = []
+    dropped: Relation | None = None
+    for relation in relations:
+        if relation.quality and set(relation.subjects) <= set(targets) and relation.subjects:
+            dropped = dropped or relation
+            continue
+        if dropped and dropped.subjects == relation.subjects:
+            # "is red and sits on" becomes "sits on", and "is red and full of" "is full of".
+            verb = look_up(relation.wording.partition(" ")[0])
+            finite = verb.verb and not verb.gerund and not verb.participle
+            opener = relation.opener.removeprefix("and").strip()
+            relation = relation._replace(opener=opener or ("" if finite else dropped.opener))
+        kept.append(relation)
+        dropped = None
+    return tuple(kept)
+
+
+def _without_contents(graph: SceneGraph, targets: Sequence[int]) -> SceneGraph:
+    """Merge the "coffee" of "a cup of coffee" into the node that was the cup."""
+    merged = {
+        content: relation.subjects[-1]
+        for relation in graph.relations
+        if relation.wording == "of" and relation.subjects and relation.subjects[-1] in targets
+        for content in relation.objects[:1]
+        if content not in targets and not graph.nodes[content].opener
+    }
+    kept = [index for index in range(len(graph.nodes)) if index not in merged]
+    moved = {old: new for new, old in enumerate(kept)}
+    moved |= {content: moved[vessel] for content, vessel in merged.items()}
+
+    def renumbered(group: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(moved[index] for index in group))
+
+    relations = (
+        relation._replace(
+            subjects=renumbered(relation.subjects), objects=renumbered(relation.objects)
+        )
+        for relation in graph.relations
+        if not (relation.wording == "of" and relation.objects[:1] and relation.objects[0] in merged)
+    )
+    return replace(graph, nodes=tuple(graph.nodes[i] for i in kept), relations=tuple(relations))
