@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ class Vocabulary:
     tokens: list[str]  # an object's phrase ("hot dog") is one token
     lexicon: Lexicon  # the detector's classes, in the order of its labels
     spoken: list[Noun]  # what a caption calls each class: "table" for "dining table"
+    seen: list[bool]  # whether real training sentences name the class; the others are novel
 
     @classmethod
     def build(
@@ -30,19 +31,18 @@ class Vocabulary:
         """An object is seen when its names together reach `min_count`, and novel otherwise."""
         counts = Counter(token for sentence in sentences for token in sentence)
         tokens = {token for token, count in counts.items() if count >= min_count}
-        spoken = []
+        spoken, seen = [], []
         for label, names in enumerate(lexicon.objects):
             uses = {
                 noun: sum(counts[form] for form in set(map(normalise, noun)))
                 for noun in names.nouns
                 if lexicon.label(noun.singular) == label
             }
-            if label in held_out or sum(uses.values()) < min_count:
-                spoken.append(names.nouns[0])
-            else:
-                spoken.append(max(uses, key=uses.__getitem__))
+            seen.append(label not in held_out and sum(uses.values()) >= min_count)
+            spoken.append(max(uses, key=uses.__getitem__) if seen[-1] else names.nouns[0])
+            if seen[-1]:
                 tokens.add(normalise(spoken[-1].singular))
-        return cls([*SPECIAL, *sorted(tokens)], lexicon, spoken)
+        return cls([*SPECIAL, *sorted(tokens)], lexicon, spoken, seen)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -52,23 +52,23 @@ class Vocabulary:
 
     @cached_property
     def object_words(self) -> list[int]:
-        """The token of each class, or NO_WORD for a novel one."""
+        """The token of each class, or NO_WORD for one that needs a proxy."""
         return [self._indices.get(normalise(noun.singular), NO_WORD) for noun in self.spoken]
 
     @property
-    def seen(self) -> list[bool]:
-        return [word != NO_WORD for word in self.object_words]
+    def novel(self) -> list[int]:
+        return [label for label, seen in enumerate(self.seen) if not seen]
 
     def extended(self, labels: Iterable[int]) -> "Vocabulary":
-        """With the singular and plural of some novel objects, which thereby become seen."""
+        """With the singular and plural of some novel objects, to train on made-up sentences."""
         added = {normalise(form) for label in labels for form in self.spoken[label]}
         tokens = [*self.tokens, *sorted(added - {*self.tokens})]
-        return Vocabulary(tokens, self.lexicon, self.spoken)
+        return replace(self, tokens=tokens)
 
     def to_json(self) -> dict[str, Any]:
         objects = [
-            {"name": names.name, "nouns": names.nouns, "spoken": spoken}
-            for names, spoken in zip(self.lexicon.objects, self.spoken, strict=True)
+            {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}
+            for names, spoken, seen in zip(self.lexicon.objects, self.spoken, self.seen, strict=True)
         ]
         return {"tokens": self.tokens, "objects": objects}
 
@@ -76,7 +76,8 @@ class Vocabulary:
     def from_json(cls, content: dict[str, Any]) -> "Vocabulary":
         objects = content["objects"]
         names = [ObjectNames(o["name"], tuple(Noun(*n) for n in o["nouns"])) for o in objects]
-        return cls(content["tokens"], Lexicon(names), [Noun(*o["spoken"]) for o in objects])
+        spoken = [Noun(*o["spoken"]) for o in objects]
+        return cls(content["tokens"], Lexicon(names), spoken, [o["seen"] for o in objects])
 
     @cached_property
     def _indices(self) -> dict[str, int]:

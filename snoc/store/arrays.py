@@ -5,6 +5,7 @@ and checked on opening, and every chunk carries a checksum that is checked on re
 """
 
 import shutil
+import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -63,11 +64,25 @@ class ArrayStore:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """The whole array, in memory."""
+        return self._read(zarr.open_array(self.path / name, mode="r"), slice(None))
+
+    def mapped(self, name: str) -> NDArray[Any]:
+        """The whole array, unpacked into a nameless temporary file and mapped.
+
+        A random batch takes hundreds of times longer to read from Zarr than from a mapping.
+        """
         array = zarr.open_array(self.path / name, mode="r")
+        with tempfile.TemporaryFile(dir=self.path.parent) as file:
+            for start in range(0, array.shape[0], SHARD_ROWS):
+                file.write(self._read(array, slice(start, start + SHARD_ROWS)).tobytes())
+            file.flush()
+            return np.asarray(np.memmap(file, array.dtype, "r", shape=array.shape))
+
+    def _read(self, array: "zarr.Array[Any]", rows: slice) -> NDArray[Any]:
         try:
-            return np.asarray(array[:])
+            return np.asarray(array[rows])
         except (ValueError, RuntimeError) as error:
-            raise DamagedError(f"The store {self.path} is damaged: {name}: {error}") from None
+            raise DamagedError(f"The store {self.path} is damaged: {error}") from None
 
 
 def _create_array(

@@ -25,8 +25,10 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    text = json.dumps(value, indent=indent, ensure_ascii=False) + "\n"
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(value, indent=indent, ensure_ascii=False) + "\n", "utf-8")
+        # A file name that is not UTF-8 holds lone surrogates, and Python's escape is also JSON's.
+        scratch.write_bytes(text.encode(errors="backslashreplace"))
 
 
 def file_sha256(path: Path) -> str:
@@ -57,6 +59,10 @@ class Format:
             raise DamagedError(f"{path} is missing, so its {self.name} is incomplete.") from None
         except (ValueError, KeyError, TypeError, AttributeError):
             raise DamagedError(f"{path} is damaged: it is not a snoc {self.name} file.") from None
+        self.check(path, name, version)
+        return content
+
+    def check(self, path: Path, name: str, version: int) -> None:
         if name != self.name:
             raise SnocError(f"{path} is a {name} file, where a {self.name} file was expected.")
         if version > self.version:
@@ -64,4 +70,3 @@ class Format:
                 f"{path} has {name} format {version}, but this snoc reads up to "
                 f"{self.version}. Upgrade snoc."
             )
-        return content
