@@ -1,0 +1,31 @@
+"""Parameters that say where the data is and how to split it."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from snoc.datasets.captions.record import Columns
+from snoc.section import Section
+
+
+class SourceParams(Section):
+    name: Literal["none", "demo", "coco-5k", "coco"] = "demo"
+    scenes: int = Field(160, ge=40, le=100_000)
+    novel: tuple[str, ...] = ("horse", "umbrella")
+    local_copy: Path | None = None
+
+
+class DataParams(Section):
+    images: Path
+    donors: Path | None = None
+    on_bad_image: Literal["fail", "skip"] = "fail"
+    captions: Path
+    columns: Columns = Columns()
+    splits: Path | None = None
+    val_share: float = Field(0.1, gt=0, lt=0.5)
+    test_share: float = Field(0.1, gt=0, lt=0.5)
+    split_seed: int = 0
+    novel: tuple[str, ...] = ()
+    hold_out_by: Literal["names", "dcc"] = "names"
+    min_count: int = Field(4, ge=1)

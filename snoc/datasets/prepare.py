@@ -1,0 +1,122 @@
+"""From photos and captions to a zero-shot data set, with proof that nothing leaked into it."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from snoc.datasets.captions import read_captions
+from snoc.datasets.dataset import Dataset, Sentence, Split
+from snoc.datasets.matching import Captioned, match_photos
+from snoc.datasets.params import DataParams
+from snoc.datasets.photos import Photo
+from snoc.datasets.splits import split
+from snoc.errors import SnocError, first_few
+from snoc.language.lexicon import Lexicon
+from snoc.language.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+
+class Prepared(NamedTuple):
+    dataset: Dataset
+    references: dict[str, dict[str, Any]]  # val and test, as COCO captions files
+    summary: dict[str, Any]
+
+
+def prepare(
+    photos: Sequence[Photo],
+    lexicon: Lexicon,
+    names_held_out: Callable[[str], bool],
+    params: DataParams,
+) -> Prepared:
+    """`names_held_out` tells whether a caption is about an object of `data.novel`."""
+    held_out = list(dict.fromkeys(map(lexicon.label, params.novel)))
+    records = read_captions(params.captions, params.columns)
+    splits = split(match_photos(records, photos, params), params)
+
+    def is_novel(photo: Captioned) -> bool:
+        return any(map(names_held_out, photo.record.captions))
+
+    judged = {p.photo.sha256 for p in splits["val"] + splits["test"]}
+    unjudged = [p for p in splits["train"] if p.photo.sha256 not in judged]
+    dropped = {p.row for p in unjudged if is_novel(p)}
+    given_donors = [row for row, photo in enumerate(photos) if photo.donor]
+    donors = [row for row in given_donors if photos[row].sha256 not in judged]
+    drops = {
+        "train_naming_a_held_out_object": len(dropped),
+        "train_also_in_val_or_test": len(splits["train"]) - len(unjudged),
+        "donors_also_in_val_or_test": len(given_donors) - len(donors),
+    }
+    splits["train"] = [p for p in unjudged if p.row not in dropped and p.record.captions]
+    _refuse_empty(splits)
+
+    sentences = _tokenise(splits["train"], lexicon)
+    vocabulary = Vocabulary.build((s.tokens for s in sentences), lexicon, held_out, params.min_count)
+    dataset = Dataset(
+        vocabulary,
+        held_out,
+        {name: Split([p.row for p in s], [p.record.id for p in s]) for name, s in splits.items()},
+        sorted([*donors, *dropped]),
+        sentences,
+        _tokenise([p for p in splits["val"] if not is_novel(p)], lexicon),
+    )
+    summary = {
+        "photos": {name: len(s) for name, s in splits.items()} | {"donors": len(dataset.donors)},
+        "dropped": drops,
+        "training_sentences": len(sentences),
+        "vocabulary": len(vocabulary),
+        "held_out_objects": [lexicon.names[label] for label in held_out],
+        "novel_objects": [lexicon.names[label] for label in vocabulary.novel],
+        "leaked_words": _leaks(dataset, tolerated=params.hold_out_by == "dcc"),
+    }
+    _tell(summary)
+    return Prepared(dataset, {name: _as_coco(splits[name]) for name in ("val", "test")}, summary)
+
+
+def _tokenise(photos: Sequence[Captioned], lexicon: Lexicon) -> list[Sentence]:
+    sentences = (Sentence(p.row, lexicon.tokenise(c)) for p in photos for c in p.record.captions)
+    return [sentence for sentence in sentences if sentence.tokens]
+
+
+def _refuse_empty(splits: dict[str, list[Captioned]]) -> None:
+    for name, photos in splits.items():
+        if not photos:
+            cause = " once those that name a held-out object are dropped" * (name == "train")
+            raise SnocError(
+                f"The {name} split has no photos{cause}. Add photos, or change data.splits, "
+                "data.val_share or data.test_share."
+            )
+
+
+def _leaks(dataset: Dataset, tolerated: bool) -> list[str]:
+    """Names of held-out objects among all tokens of the training sentences, however rare."""
+    mention = dataset.vocabulary.lexicon.mention
+    tokens = {*dataset.vocabulary.tokens, *(t for s in dataset.sentences for t in s.tokens)}
+    leaks = sorted(t for t in tokens if (m := mention(t)) and m.label in dataset.held_out)
+    if leaks and not tolerated:
+        raise SnocError(f"Names of held-out objects reached training: {first_few(leaks)}.")
+    if leaks:
+        log.warning(f"The official word lists let {first_few(leaks)} into training.")
+    return leaks
+
+
+def _tell(summary: dict[str, Any]) -> None:
+    counts = ", ".join(f"{count} {name}" for name, count in summary["photos"].items())
+    log.info(f"Photos: {counts}. Vocabulary: {summary['vocabulary']} tokens.")
+    for reason, count in summary["dropped"].items():
+        if count:
+            log.info(f"Dropped {count}: {reason.replace('_', ' ')}.")
+    if summary["held_out_objects"] and not summary["leaked_words"]:
+        log.info(f"No training sentence names {', '.join(summary['held_out_objects'])}.")
+
+
+def _as_coco(photos: Sequence[Captioned]) -> dict[str, Any]:
+    captions = [(p.record.id, caption) for p in photos for caption in p.record.captions]
+    return {
+        "info": {},
+        "images": [{"id": p.record.id, "file_name": p.photo.name} for p in photos],
+        "annotations": [
+            {"id": number, "image_id": photo, "caption": caption}
+            for number, (photo, caption) in enumerate(captions)
+        ],
+    }

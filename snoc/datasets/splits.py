@@ -1,0 +1,67 @@
+"""Sharing photos out between train, val and test."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from snoc.datasets.matching import Captioned
+from snoc.datasets.params import DataParams
+from snoc.errors import SnocError, first_few
+from snoc.store.files import digest
+
+log = logging.getLogger(__name__)
+
+SPLITS = ("train", "val", "test")
+
+
+def split(photos: Sequence[Captioned], params: DataParams) -> dict[str, list[Captioned]]:
+    """By the lists in `data.splits`, else as the captions file says, else by a hash."""
+    if params.splits:
+        names = _listed(photos, params.splits, params.on_bad_image == "skip")
+    elif any(photo.record.split for photo in photos):
+        names = [photo.record.split for photo in photos]
+    else:
+        names = [_hashed(photo, params) if photo.record.captions else None for photo in photos]
+    return {s: [p for p, name in zip(photos, names, strict=True) if name == s] for s in SPLITS}
+
+
+def _hashed(photo: Captioned, params: DataParams) -> str:
+    """By content, so that a photo keeps its split when the data set grows, and copies share one."""
+    key = digest([params.split_seed, photo.record.group or photo.photo.sha256])
+    draw = int(key, 16) / 16 ** len(key)
+    if draw < params.test_share:
+        return "test"
+    return "val" if draw < params.test_share + params.val_share else "train"
+
+
+def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> list[str | None]:
+    places = {}
+    for place, (_, photo, record) in enumerate(photos):
+        places |= {Path(photo.name).name: place, photo.name: place, record.file: place}
+    places |= {str(photo.record.id): place for place, photo in enumerate(photos)}
+
+    names: list[str | None] = [None] * len(photos)
+    for name in SPLITS:
+        path = folder / f"{name}.txt"
+        entries = read_list(path)
+        if unknown := [entry for entry in entries if entry not in places]:
+            problem = f"{path} lists {first_few(unknown)}, which the captions file lacks."
+            if not skip_unknown:
+                raise SnocError(f"{problem}\nMend the list, or set data.on_bad_image: skip.")
+            log.warning(f"{problem} Skipped.")
+        for entry in filter(places.__contains__, entries):
+            if (other := names[places[entry]]) not in (None, name):
+                raise SnocError(f"{entry} is in both {other}.txt and {name}.txt of {folder}.")
+            names[places[entry]] = name
+    return names
+
+
+def read_list(path: Path) -> list[str]:
+    """Photo ids or file names, one a line."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except FileNotFoundError:
+        raise SnocError(f"{path} is missing. It should list ids or file names.") from None
+    except UnicodeDecodeError:
+        raise SnocError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return [line.strip() for line in lines if line.strip()]

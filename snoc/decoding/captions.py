@@ -1,0 +1,84 @@
+"""From scenes to captions, with each object's true name in the place of its proxy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import exp
+
+import numpy as np
+import torch
+
+from snoc.console import progress
+from snoc.decoding.beam import beam_search
+from snoc.decoding.constraints import constraint_groups, required_objects
+from snoc.decoding.params import DecodeParams
+from snoc.decoding.step import CaptionStep
+from snoc.language.inflection import mend_articles
+from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
+from snoc.language.words import sentence
+from snoc.memory.scenes import Scenes
+from snoc.models.network import Network
+
+BATCH = 128
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    probability: float
+    slot: int | None = None  # the memory slot it was retrieved from; None if it was generated
+    box: tuple[float, ...] | None = None  # left, top, right, bottom, as shares of the photo
+    proxy: str | None = None  # the seen object's word that the model wrote in its place
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+    words: tuple[Word, ...]
+
+
+def decode(network: Network, scenes: Scenes, params: DecodeParams) -> list[Caption]:
+    starts = progress(range(0, len(scenes), BATCH), "caption", "batch")
+    batches = (scenes.take(range(start, min(start + BATCH, len(scenes)))) for start in starts)
+    return [caption for batch in batches for caption in _decode_batch(network, batch, params)]
+
+
+@torch.no_grad()
+def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Iterator[Caption]:
+    step = CaptionStep(network, network.batch(scenes), params)
+    groups = None
+    if params.constrain:
+        required = required_objects(scenes.regions, network.vocabulary.novel, params)
+        groups = constraint_groups(step.objects, torch.from_numpy(required).to(network.device))
+    found = beam_search(
+        step, step.initial, params.beam, params.max_length, params.length_penalty, groups
+    )
+    for row, actions in enumerate(found.tokens.tolist()):
+        yield spell(actions, found.scores[row].tolist(), network.vocabulary, scenes, row)
+
+
+def spell(
+    actions: Sequence[int], scores: Sequence[float], vocabulary: Vocabulary, scenes: Scenes, row: int
+) -> Caption:
+    """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
+    there may be a real truck."""
+    texts: list[str] = []
+    origins = []
+    for action in actions:
+        if action in (END, PAD):
+            break
+        if action < len(vocabulary):
+            texts.append(vocabulary.tokens[action])
+            origins.append(())
+            continue
+        slot, plural = divmod(action - len(vocabulary), 2)
+        label, proxy = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
+        noun = vocabulary.spoken[label]
+        one = not plural or texts[-1:] in (["a"], ["an"])
+        texts.append(noun.singular if one else noun.plural)
+        box = scenes.regions.boxes[row, scenes.memory.places[row, slot]]
+        stand_in = vocabulary.spoken[proxy].singular
+        has_word = vocabulary.object_words[label] != NO_WORD
+        origins.append((slot, tuple(box.tolist()), None if has_word else stand_in))
+    texts = mend_articles(texts)
+    words = zip(texts, scores, origins, strict=False)
+    return Caption(sentence(texts), tuple(Word(t, exp(s), *origin) for t, s, origin in words))

@@ -1,0 +1,80 @@
+"""The mean feature of each seen class, and the search for a region's proxy visual word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from snoc.errors import SnocError
+from snoc.memory.params import PrototypeParams
+from snoc.store.files import Format
+from snoc.store.tensors import load_tensors, save_tensors
+from snoc.vision.protocols import Floats, Ints
+from snoc.vision.regions import EMPTY, Regions
+
+FORMAT = Format("prototype", 1)
+
+
+@dataclass(frozen=True)
+class Prototypes:
+    labels: Ints  # (C,): the seen classes that the training photos show
+    vectors: Floats  # (C, D): of unit length
+    centre: Floats  # (D,): subtracted from a feature before the cosine
+
+    @classmethod
+    def build(
+        cls, train: Regions, features: Floats, seen: list[bool], params: PrototypeParams
+    ) -> "Prototypes":
+        confident = (train.scores >= params.min_score) & (train.labels != EMPTY)
+        labels = np.unique(train.labels[confident & np.take(seen, train.labels)])
+        if not len(labels):
+            raise SnocError(
+                "The detector finds no object that the training captions name (with a score of "
+                f"{params.min_score} or more), so novel objects would have no proxy words. "
+                "Choose a detector that knows these photos, or lower prototypes.min_score."
+            )
+        ids = [train.ids[confident & (train.labels == label)] for label in labels]
+        means = np.stack([features[rows].mean(0, dtype=np.float32) for rows in ids])
+        # What all regions share would otherwise dominate every cosine.
+        centre = means.mean(0) if params.centre else np.zeros_like(means[0])
+        return cls(labels, _unit(means - centre), centre)
+
+    def without(self, labels: list[int]) -> "Prototypes":
+        kept = ~np.isin(self.labels, labels)
+        if not kept.any():  # A poor proxy is better than none.
+            return self
+        return Prototypes(self.labels[kept], self.vectors[kept], self.centre)
+
+    def nearest_other(self, features: Floats, own: Ints) -> tuple[Ints, Floats]:
+        """The most similar class but its own, and the cosine (Eq. 4): (N, D), (N,) -> (N,) each."""
+        queries = _unit(features.astype(np.float32) - self.centre)
+        cosines, places = self._index.search(queries, min(2, len(self.labels)))
+        is_own = self.labels[places[:, 0]] == own
+        return (
+            self.labels[np.where(is_own, places[:, -1], places[:, 0])],
+            np.where(is_own, cosines[:, -1], cosines[:, 0]),
+        )
+
+    def save(self, path: Path) -> None:
+        arrays = {"labels": self.labels, "vectors": self.vectors, "centre": self.centre}
+        save_tensors(path, FORMAT, arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Prototypes":
+        return cls(**load_tensors(path, FORMAT))
+
+    @cached_property
+    def _index(self) -> Any:
+        import faiss  # only here, so that training never loads FAISS's OpenMP beside torch's
+
+        index = faiss.IndexFlatIP(self.vectors.shape[1])
+        index.add(self.vectors)
+        return index
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    unit: Floats = vectors / lengths
+    return unit

@@ -1,0 +1,1 @@
+"""Decoder cells: the Switchable LSTM, a plain LSTM and Up-Down, behind one interface."""

@@ -1,0 +1,58 @@
+"""Scenes and sentences as the tensors that a cell reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from snoc.language.vocabulary import NO_WORD, PAD, Vocabulary
+from snoc.memory.scenes import Scenes
+from snoc.vision.regions import EMPTY
+
+TRAITS = 3
+
+
+class SceneBatch(NamedTuple):
+    feature: Tensor  # (B, G)
+    regions: Tensor  # (B, R, D)
+    scores: Tensor  # (B, R): 0 where there is no box
+    keys: Tensor  # (B, M, D)
+    labels: Tensor  # (B, M): each slot's class, or EMPTY
+    words: Tensor  # (B, M): the token of that class, or of its proxy if it has none
+    proxy_words: Tensor  # (B, M): the token of the nearest other class
+    traits: Tensor  # (B, M, TRAITS): how sure, how large, how many
+
+    @classmethod
+    def of(cls, scenes: Scenes, vocabulary: Vocabulary, device: torch.device) -> "SceneBatch":
+        regions, memory = scenes.regions, scenes.memory
+        slots = np.arange(len(scenes))[:, None], memory.places
+        filled = memory.labels != EMPTY
+        object_words = np.array(vocabulary.object_words)
+        proxy_words = np.where(filled, object_words[memory.proxies], PAD)
+        words = np.where(filled, object_words[memory.labels], PAD)
+        traits = [regions.scores[slots], np.sqrt(regions.areas[slots]), np.log1p(memory.counts)]
+
+        def tensor(array: np.ndarray, dtype: torch.dtype = torch.float32) -> Tensor:
+            return torch.from_numpy(array).to(device).to(dtype)
+
+        return cls(
+            feature=tensor(scenes.global_features()),
+            regions=tensor(scenes.bank.regions[regions.ids]),
+            scores=tensor(regions.scores * (regions.labels != EMPTY)),
+            keys=tensor(scenes.bank.regions[regions.ids[slots]]),
+            labels=tensor(memory.labels, torch.long),
+            words=tensor(np.where(words == NO_WORD, proxy_words, words), torch.long),
+            proxy_words=tensor(proxy_words, torch.long),
+            traits=tensor(np.stack(traits, -1)),
+        )
+
+    @property
+    def filled(self) -> Tensor:
+        return self.labels != EMPTY
+
+
+class SentenceBatch(NamedTuple):
+    words: Tensor  # (B, T): tokens, END, then PAD
+    labels: Tensor  # (B, T): the class that each token names, or EMPTY
+    plural: Tensor  # (B, T): 1 where it names several

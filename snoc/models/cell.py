@@ -1,0 +1,77 @@
+"""The interface that teacher forcing, sampling and every search share.
+
+A cell reads and predicts actions. The first V are the vocabulary's tokens. A cell with a memory
+adds two for each slot m: V + 2m retrieves its object, and V + 2m + 1 retrieves it in the plural.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from snoc.models.batch import SceneBatch, SentenceBatch
+from snoc.models.params import ModelParams
+
+MASKED = -1e4  # a logit that no softmax picks, and that keeps gradients finite
+
+Context = dict[str, Tensor]  # fixed for a photo; one row each
+State = tuple[Tensor, ...]  # changes at every step; one row a sentence
+
+
+class Sizes(NamedTuple):
+    vocabulary: int  # V
+    feature: int  # G
+    region: int  # D
+
+
+class Standardise(nn.Module):
+    """Gives any extractor's features zero mean and unit scale, by the training photos."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(()))
+
+    def fit(self, features: Tensor) -> None:
+        if len(features) > 1:
+            self.mean.copy_(features.mean(0))
+            self.scale.copy_((features - self.mean).std().clamp(min=1e-6))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return (features - self.mean) / self.scale
+
+
+class Cell(nn.Module, ABC):
+    def __init__(self, params: ModelParams, sizes: Sizes) -> None:
+        super().__init__()
+        self.params, self.sizes = params, sizes
+        self.standard_feature = Standardise(sizes.feature)
+        self.standard_region = Standardise(sizes.region)
+        self.drop = nn.Dropout(params.dropout)
+        self.embed = nn.Embedding(sizes.vocabulary, params.width)
+        self.to_words = nn.Linear(params.width, sizes.vocabulary)
+        nn.init.normal_(self.embed.weight, std=params.x.get("estd", 0.3))
+        if params.x.get("tie"):
+            self.to_words.weight = self.embed.weight
+
+    @abstractmethod
+    def begin(self, scene: SceneBatch) -> tuple[Context, State]: ...
+
+    @abstractmethod
+    def forward(self, actions: Tensor, context: Context, state: State) -> tuple[Tensor, State]:
+        """Log-probabilities of the action that follows each one: (B, T) -> (B, T, A).
+
+        T is a sentence's length in teacher forcing, and 1 in a search.
+        """
+
+    def actions(self, sentences: SentenceBatch, scene: SceneBatch) -> Tensor:
+        """The actions that spell the sentences: (B, T)."""
+        return sentences.words
+
+    def retrievable(self, scene: SceneBatch) -> Tensor:
+        """The class of each action past the vocabulary: (B, A - V)."""
+        return scene.labels[:, :0]

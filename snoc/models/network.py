@@ -1,0 +1,68 @@
+"""A cell with its vocabulary: what training makes, and how it is stored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from snoc.device import best_device
+from snoc.errors import DamagedError
+from snoc.language.vocabulary import Vocabulary
+from snoc.memory.scenes import Scenes
+from snoc.models.batch import SceneBatch
+from snoc.models.cell import Cell, Sizes
+from snoc.models.lrcn import LRCN
+from snoc.models.params import ModelParams
+from snoc.models.switchable import SwitchableLSTM
+from snoc.models.updown import UpDown
+from snoc.store.files import Format
+from snoc.store.tensors import load_tensors, save_tensors
+
+FORMAT = Format("network", 1)
+
+
+def make_cell(params: ModelParams, sizes: Sizes) -> Cell:
+    match params.cell:
+        case "switchable":
+            return SwitchableLSTM(params, sizes)
+        case "lrcn":
+            return LRCN(params, sizes)
+        case "updown":
+            return UpDown(params, sizes)
+
+
+@dataclass(frozen=True)
+class Network:
+    cell: Cell
+    vocabulary: Vocabulary
+
+    @property
+    def device(self) -> torch.device:
+        return self.cell.embed.weight.device
+
+    def batch(self, scenes: Scenes) -> SceneBatch:
+        return SceneBatch.of(scenes, self.vocabulary, self.device)
+
+    def save(self, folder: Path) -> None:
+        weights = {name: value.cpu().numpy() for name, value in self.cell.state_dict().items()}
+        save_tensors(folder / "weights.safetensors", FORMAT, weights)
+        description = {
+            "model": self.cell.params.model_dump(mode="json"),
+            "sizes": self.cell.sizes._asdict(),
+            "vocabulary": self.vocabulary.to_json(),
+        }
+        FORMAT.write(folder / "network.json", description)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Network":
+        description = FORMAT.read(folder / "network.json")
+        weights = load_tensors(folder / "weights.safetensors", FORMAT)
+        try:
+            cell = make_cell(ModelParams(**description["model"]), Sizes(**description["sizes"]))
+            cell.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+            vocabulary = Vocabulary.from_json(description["vocabulary"])
+        except (KeyError, TypeError, ValueError, RuntimeError):
+            raise DamagedError(
+                f"{folder} is damaged: network.json does not describe weights.safetensors."
+            ) from None
+        return cls(cell.to(best_device()).eval(), vocabulary)

@@ -1,0 +1,21 @@
+"""Parameters of the decoder cells."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from snoc.section import Section
+
+CellName = Literal["switchable", "lrcn", "updown"]
+
+
+class ModelParams(Section):
+    cell: CellName = "switchable"
+    rnn: Literal["lstm", "gru"] = "lstm"
+    width: int = Field(256, ge=8, le=8192)
+    dropout: float = Field(0.5, ge=0, lt=1)
+    embeddings: str | None = None
+    context: bool = True
+    addressing: Literal["described", "feature", "random", "off"] = "described"
+    proxy: Literal["word", "placeholder"] = "word"
+    x: dict[str, float] = {}

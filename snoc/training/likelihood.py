@@ -1,0 +1,69 @@
+"""Cross-entropy training by teacher forcing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import nll_loss, pad
+
+from snoc.errors import SnocError
+from snoc.language.vocabulary import PAD, START
+from snoc.memory.scenes import Scenes
+from snoc.models.batch import SceneBatch
+from snoc.models.network import Network
+from snoc.training.examples import Examples
+from snoc.training.params import TrainParams
+from snoc.vision.protocols import Ints
+
+
+def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor) -> Tensor:
+    """Of each action given those before it, and 0 at padding: (B, T) -> (B, T).
+
+    A retrieval's is the sum of the switch's, the slot's and the number's, so its negative is the
+    word loss plus the memory loss.
+    """
+    previous = pad(actions[:, :-1], (1, 0), value=START)
+    log_probs, _ = network.cell(previous, *network.cell.begin(scene))
+    losses = nll_loss(log_probs.flatten(0, 1), actions.flatten(), ignore_index=PAD, reduction="none")
+    return -losses.view_as(actions)
+
+
+class Likelihood:
+    name = "train"
+
+    def __init__(
+        self, network: Network, scenes: Scenes, train: Examples, val: Examples, params: TrainParams
+    ) -> None:
+        self._network, self._scenes, self._params = network, scenes, params
+        self._train, self._val = train, val
+        self._total = torch.zeros((), device=network.device)
+
+    def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
+        return self._train.batches(self._params.batch, rng)
+
+    def loss(self, batch: Ints) -> Tensor:
+        loss = self._summed_loss(self._train, batch, self._params.proxy_rate)
+        self._total += loss.detach()
+        return loss / (self._params.batch * self._train.lengths.mean())
+
+    @torch.no_grad()
+    def report(self) -> dict[str, float]:
+        """Loss a token. The val loss is only plotted: it never stops or steers a run."""
+        if not self._total.isfinite():
+            raise SnocError("Training diverged: the loss is not a number. Lower train.lr.")
+        losses = {"train_loss": float(self._total / self._train.lengths.sum())}
+        self._total.zero_()
+        if batches := self._val.batches(256, np.random.default_rng(0)):
+            total = sum(float(self._summed_loss(self._val, batch, 0)) for batch in batches)
+            losses["val_loss"] = total / int(self._val.lengths.sum())
+        return losses
+
+    def _summed_loss(self, examples: Examples, batch: Ints, proxy_rate: float) -> Tensor:
+        network = self._network
+        scene = network.batch(self._scenes.take(examples.rows[batch]))
+        # Some seen objects go under their nearest class's word, as novel ones will.
+        as_proxy = torch.rand(scene.words.shape, device=network.device) < proxy_rate
+        scene = scene._replace(words=torch.where(as_proxy, scene.proxy_words, scene.words))
+        actions = network.cell.actions(examples.sentences(batch, network.device), scene)
+        return -log_likelihood(network, scene, actions).sum()

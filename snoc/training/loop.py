@@ -1,0 +1,89 @@
+"""The optimisation loop. It resumes after its last finished epoch, with the same result."""
+
+import logging
+import math
+import pickle
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from snoc.console import progress
+from snoc.store.files import atomic
+from snoc.vision.protocols import Ints
+
+log = logging.getLogger(__name__)
+
+Curve = list[dict[str, float]]  # one row an epoch
+
+WARM_UP = 0.03  # the share of a cosine schedule over which the rate first rises
+
+
+class Objective(Protocol):
+    name: str
+
+    def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
+        """One epoch; the same number of batches each time."""
+
+    def loss(self, batch: Ints) -> Tensor: ...
+
+    def report(self) -> Mapping[str, float]:
+        """The figures of the epoch that has just ended."""
+
+
+class Plan(NamedTuple):
+    epochs: int
+    lr: float
+    cosine: bool
+    weight_decay: float
+    clip: float
+    seed: int
+
+    def rate(self, done: float) -> float:
+        """The learning rate once this share of training is done."""
+        if not self.cosine:
+            return self.lr
+        return self.lr * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+
+
+def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Path) -> Curve:
+    optimiser = torch.optim.Adam(model.parameters(), weight_decay=plan.weight_decay, fused=True)
+    curve = _resume(checkpoint, model, optimiser)
+    steps = len(objective.batches(np.random.default_rng(0)))
+    remaining = range(len(curve) * steps, plan.epochs * steps)
+    for step in progress(remaining, objective.name, "batch"):
+        epoch, index = divmod(step, steps)
+        if index == 0:  # All chance in an epoch comes from its number, so none is checkpointed.
+            rng = np.random.default_rng([plan.seed, epoch])
+            torch.manual_seed(int(rng.integers(2**31)))
+            batches = objective.batches(rng)
+            model.train()
+        optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
+        optimiser.zero_grad()
+        objective.loss(batches[index]).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), plan.clip, foreach=True)
+        optimiser.step()
+        if index == steps - 1:
+            model.eval()
+            curve.append({"epoch": epoch + 1, **objective.report()})
+            with atomic(checkpoint) as scratch, scratch.open("wb") as file:
+                torch.save([model.state_dict(), optimiser.state_dict(), curve], file)
+    return curve
+
+
+def _resume(checkpoint: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> Curve:
+    try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            if archive.testzip():  # torch.load does not check the archive's checksums.
+                return []
+        saved: list[Any] = torch.load(checkpoint, "cpu", weights_only=True)
+    except (OSError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError):
+        return []
+    model.load_state_dict(saved[0])
+    optimiser.load_state_dict(saved[1])
+    log.info(f"Resuming after epoch {len(saved[2])}.")
+    return list(saved[2])
