@@ -33,6 +33,7 @@ class HubModel:
     def load(self, auto_class: Any) -> Any:
         """The network in evaluation mode. It is an error if any weight would stay random."""
         import transformers
+        from safetensors import SafetensorError
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -40,7 +41,7 @@ class HubModel:
             model, info = auto_class.from_pretrained(
                 self.name, revision=self.commit, dtype="float32", output_loading_info=True
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise self.unreachable(error) from None
         # Classification checkpoints often lack the pooler, whose output snoc does not read.
         if missing := sorted(key for key in info["missing_keys"] if "pooler." not in key):

@@ -22,6 +22,7 @@ class DetectorParams(Section):
     revision: str = "main"
     config: Path | None = None
     weights: Path | None = None
+    classes: tuple[str, ...] | None = Field(None, min_length=1)
     boxes: Path | None = None
     size: int = Field(480, ge=32, le=2048)
     max_size: int = Field(640, ge=32, le=4096)

@@ -10,8 +10,15 @@ def make_detector(params: DetectorParams) -> Detector:
             from snoc.vision.detectors.detr import Detr
 
             return Detr(params)
+        case "torchvision":
+            from snoc.vision.detectors.torchvision import TorchvisionDetector
+
+            return TorchvisionDetector(params)
+        case "detectron2":
+            from snoc.vision.detectors.detectron2 import Detectron2Detector
+
+            return Detectron2Detector(params)
         case "coco":
             from snoc.vision.detectors.coco import CocoBoxes
 
             return CocoBoxes(params)
-    raise NotImplementedError(params.backend)

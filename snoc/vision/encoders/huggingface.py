@@ -1,21 +1,21 @@
 """Any image encoder that transformers can load."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from inspect import signature
 from typing import Any
 
-import numpy as np
 from PIL.Image import Image
 
+from snoc.errors import SnocError
+from snoc.vision.encoders.layouts import from_hidden_state
 from snoc.vision.hub import HubModel
 from snoc.vision.params import EncoderParams
 from snoc.vision.protocols import Encoding
 
 
 class TransformersEncoder:
-    """The global feature is the mean of the feature map, after the class token if there is one.
-
-    The photo is squashed to a square and not cropped, so that every box lies on the map.
-    """
+    """The photo is squashed to a square and not cropped, so that every box lies on the map."""
 
     def __init__(self, params: EncoderParams) -> None:
         self._params = params
@@ -34,24 +34,30 @@ class TransformersEncoder:
         network, size = self._network, self._params.size
         with torch.inference_mode():
             output = network(pixel_values=pixels(image, (size, size), *self._normalisation))
-        hidden = output.last_hidden_state[0].cpu().numpy()
-        if hidden.ndim == 3:  # a convolutional network: (D, height, width)
-            return Encoding(hidden.mean((1, 2)), hidden)
-        side = int(len(hidden) ** 0.5)
-        prefix, patches = np.split(hidden, [len(hidden) - side * side])
-        feature = np.concatenate([*prefix[:1], patches.mean(0)])
-        return Encoding(feature, patches.T.reshape(-1, side, side))
+        return from_hidden_state(output.last_hidden_state[0].cpu().numpy())
 
     @cached_property
     def _normalisation(self) -> tuple[list[float], list[float]]:
         config = self._model.read_json("preprocessor_config.json")
+        if not config.get("do_normalize", True) or "image_mean" not in config:
+            return [0.0], [1.0]
         return config["image_mean"], config["image_std"]
 
     @cached_property
-    def _network(self) -> Any:
+    def _network(self) -> Callable[..., Any]:
         from transformers import AutoModel
 
         from snoc.device import best_device
 
-        network = self._model.load(AutoModel)
-        return getattr(network, "vision_model", network).to(best_device())
+        model = self._model.load(AutoModel)
+        network: Any = getattr(model, "vision_model", model).to(best_device())
+        arguments = signature(network.forward).parameters
+        # A decoder's queries and a masked autoencoder's shuffled patches would pass for a map.
+        unordered = model.config.is_encoder_decoder or "noise" in arguments
+        if unordered or "pixel_values" not in arguments:
+            raise SnocError(
+                f"encoder.name {self._params.name} is a {model.config.model_type} model, which "
+                "gives no feature map of a photo. Choose a ViT, CLIP, Swin, ResNet or the like."
+            )
+        any_size = "interpolate_pos_encoding"
+        return partial(network, **({any_size: True} if any_size in arguments else {}))
