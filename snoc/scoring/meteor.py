@@ -27,22 +27,26 @@ _CHUNKS = 20
 _COLUMNS = 23
 
 _BATCH = 32  # lines sent before any is read; their answers must fit in a pipe
+_LONG_RUN = 5000  # captions, from which Java's optimising compiler repays its time
 
 
 class Meteor:
     """A running METEOR for tokenised sentences; use it in a `with` block.
 
-    `texts` must hold every word that it will meet, in sentences or one by one.
+    `texts` must hold every word that it will meet, in sentences or one by one. `workload` is
+    about how many captions it will score, and changes only the speed.
     """
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], workload: int = _LONG_RUN) -> None:
         self._known = paraphrases.spellings(" ".join(texts))
+        self._flags = [java.QUICK_START] if workload < _LONG_RUN else []
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory()))
             paraphrases.write_table(self._known, folder / "table.gz")
             command = java.command(
+                *self._flags,
                 *("-Xmx2G", "-jar", java.shipped("meteor/meteor-1.5.jar")),
                 *("-", "-", "-stdio", "-l", "en", "-norm", "-a", "table.gz"),
             )

@@ -50,7 +50,7 @@ def measure(
         if spice:
             tally["spice"] = MeanTally("spice", spice.score(captions, references))
     if "meteor" in metrics:
-        with Meteor(chain(sentences, *systems)) as aligner:
+        with Meteor(chain(sentences, *systems), workload=sum(map(len, systems))) as aligner:
             for tally, captions in zip(tallies, systems, strict=True):
                 tally["meteor"] = MeteorTally(aligner.counts(captions, references))
     return [{name: tally[name] for name in metrics if name in tally} for tally in tallies]

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,11 +11,10 @@ from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.metrics import measure
 from snoc.scoring.naming import including, naming
 from snoc.scoring.params import ScoreParams
+from snoc.scoring.results import Id
 from snoc.scoring.scores import Scores
 
 logger = logging.getLogger(__name__)
-
-Id = TypeVar("Id", int, str)
 
 
 class Scorer:
@@ -69,7 +67,7 @@ class Scorer:
                     seen=ObjectTally(self._seen, positive[:, split:], predicted[:, split:]),
                     repeats=np.array([self._repeats(caption) for caption in captions], bool),
                     domains=masks,
-                    rows=np.argsort(names),
+                    rows=np.argsort(np.array(names, str)),
                 )
             )
         return scores
@@ -91,7 +89,7 @@ def _scored_ids(
                 "Give the references of the split that was captioned."
             )
     for system in others:
-        if unpaired := sorted(first.keys() ^ system.keys()):
+        if unpaired := sorted(map(str, first.keys() ^ system.keys())):
             raise SnocError(
                 f"These image ids are in only one set of results: {first_few(unpaired)}.\n"
                 "Systems are compared photo by photo, so caption the same photos with each."

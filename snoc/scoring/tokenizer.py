@@ -34,7 +34,7 @@ def tokenise(*batches: Sequence[str]) -> list[list[str]]:
 
 def _run(folder: Path) -> None:
     command = java.command(
-        *("-XX:TieredStopAtLevel=1", "-cp", java.shipped(_JAR)),
+        *(java.QUICK_START, "-cp", java.shipped(_JAR)),
         *("edu.stanford.nlp.process.PTBTokenizer", "-preserveLines", "-lowerCase"),
         *("-ioFileList", "files"),
     )

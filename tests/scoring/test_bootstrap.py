@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from snoc.scoring.bootstrap import Sample, interval, p_value, value
+
+
+def test_the_interval_of_a_share_is_the_binomial_one():
+    draws = Sample.draw(np.arange(400), 2000).mean(np.arange(400) % 2)
+    assert value(draws) == 0.5
+    assert interval(draws) == pytest.approx([0.451, 0.549], abs=0.006)  # 1.96 * 0.5 / sqrt(400)
+
+
+def test_the_p_value_of_two_standard_errors():
+    lead = np.tile([1.1, -0.9], 200)  # mean 0.1, standard error 0.05
+    draws = Sample.draw(np.arange(400), 4000).mean(lead)
+    assert p_value(draws) == pytest.approx(0.046, abs=0.015)
+
+
+@pytest.mark.parametrize(("photos", "resamples"), [(1, 100), (5, 0)])
+def test_one_photo_or_no_resample_gives_no_interval(photos, resamples):
+    draws = Sample.draw(np.arange(photos), resamples).mean(np.ones(photos))
+    assert (value(draws), interval(draws), p_value(draws)) == (1, None, None)

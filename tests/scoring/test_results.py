@@ -1,0 +1,32 @@
+import json
+
+import pytest
+
+from snoc.errors import SnocError
+from snoc.scoring.results import read_results, write_results
+
+
+def test_results_are_written_as_the_servers_take_them(tmp_path):
+    path = tmp_path / "results.json"
+    write_results(path, {0: "a café", 7: ""})
+    assert json.loads(path.read_bytes()) == [
+        {"image_id": 0, "caption": "a café"},
+        {"image_id": 7, "caption": ""},
+    ]
+    assert read_results(path) == {"0": "a café", "7": ""}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[{"image_id": 1', "Invalid JSON"),
+        ({"annotations": []}, "should be a valid array"),
+        ([], "holds no caption"),
+        ([{"image_id": 1}], r"\[0\]\['caption'\].*required"),
+        ([{"image_id": 1, "caption": ["a"]}], r"\[0\]\['caption'\].*string"),
+        ([{"image_id": 7, "caption": "a"}, {"image_id": "7", "caption": "b"}], "image ids: 7"),
+    ],
+)
+def test_a_fault_is_named(write, content, message):
+    with pytest.raises(SnocError, match=message):
+        read_results(write("results.json", content))
