@@ -1,7 +1,8 @@
 """Zarr stores of one row a photo, which refuse to open unless they are whole.
 
 Zarr reads a missing shard as zeros. So a store ends with a manifest of its files, written last
-and checked on opening, and every chunk carries a checksum that is checked on reading.
+and checked on opening, and every chunk carries a checksum that is checked on reading. The
+manifest also holds a digest of Zarr's metadata, which says where the chunks are.
 """
 
 import shutil
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec, ZstdCodec
 
 from snoc.errors import DamagedError
-from snoc.store.files import Format
+from snoc.store.files import Format, digest, file_sha256
 
 Row = Mapping[str, NDArray[Any]]
 
@@ -31,6 +32,7 @@ CHUNK_BYTES = 1 << 18
 class ArrayStore:
     path: Path
     attrs: dict[str, Any]
+    files: dict[str, int]  # the size of each
 
     @classmethod
     def write(
@@ -49,34 +51,41 @@ class ArrayStore:
             written += len(shard)
         if written != count:
             raise ValueError(f"Expected {count} rows for {path}, got {written}.")
-        kind.write(path / MANIFEST, {"attrs": attrs, "files": _file_sizes(path)}, indent=1)
-        return cls(path, dict(attrs))
+        store = cls(path, dict(attrs), _file_sizes(path))
+        manifest = {"attrs": attrs, "files": store.files, "metadata": store._metadata_digest()}
+        kind.write(path / MANIFEST, manifest, indent=1)
+        return store
 
     @classmethod
     def open(cls, path: Path, kind: Format) -> "ArrayStore":
         manifest = kind.read(path / MANIFEST)
-        found = _file_sizes(path)
-        for name, size in manifest["files"].items():
-            if found.get(name) != size:
-                state = "has the wrong size" if name in found else "is missing"
-                raise DamagedError(f"The store {path} is damaged: {name} {state}.")
-        return cls(path, manifest["attrs"])
+        if not {"attrs", "files", "metadata"} <= manifest.keys():
+            raise DamagedError(f"The store {path} is damaged: {MANIFEST} is incomplete.")
+        store = cls(path, manifest["attrs"], manifest["files"])
+        store._check_files()
+        if store._metadata_digest() != manifest["metadata"]:
+            raise DamagedError(f"The store {path} is damaged: a zarr.json in it has changed.")
+        return store
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """The whole array, in memory."""
-        return self._read(zarr.open_array(self.path / name, mode="r"), slice(None))
+        return self._read(self._array(name), slice(None))
 
     def mapped(self, name: str) -> NDArray[Any]:
         """The whole array, unpacked into a nameless temporary file and mapped.
 
         A random batch takes hundreds of times longer to read from Zarr than from a mapping.
         """
-        array = zarr.open_array(self.path / name, mode="r")
+        array = self._array(name)
         with tempfile.TemporaryFile(dir=self.path.parent) as file:
             for start in range(0, array.shape[0], SHARD_ROWS):
                 file.write(self._read(array, slice(start, start + SHARD_ROWS)).tobytes())
             file.flush()
             return np.asarray(np.memmap(file, array.dtype, "r", shape=array.shape))
+
+    def _array(self, name: str) -> "zarr.Array[Any]":
+        self._check_files()  # again, for the store may have been opened long ago
+        return zarr.open_array(self.path / name, mode="r")
 
     def _read(self, array: "zarr.Array[Any]", rows: slice) -> NDArray[Any]:
         try:
@@ -84,10 +93,18 @@ class ArrayStore:
         except (ValueError, RuntimeError) as error:
             raise DamagedError(f"The store {self.path} is damaged: {error}") from None
 
+    def _check_files(self) -> None:
+        found = _file_sizes(self.path)
+        for name, size in self.files.items():
+            if found.get(name) != size:
+                state = "has the wrong size" if name in found else "is missing"
+                raise DamagedError(f"The store {self.path} is damaged: {name} {state}.")
 
-def _create_array(
-    group: zarr.Group, name: str, row: NDArray[Any], count: int
-) -> "zarr.Array[Any]":
+    def _metadata_digest(self) -> str:
+        return digest([file_sha256(self.path / n) for n in self.files if n.endswith("zarr.json")])
+
+
+def _create_array(group: zarr.Group, name: str, row: NDArray[Any], count: int) -> "zarr.Array[Any]":
     # Zarr spends most of its time per chunk, so small rows share one.
     rows_in_chunk = min(SHARD_ROWS, 1 << max((CHUNK_BYTES // row.nbytes).bit_length() - 1, 0))
     return group.create_array(

@@ -4,8 +4,10 @@ It lets a killed run resume, a grown data set compute only its new photos, and w
 their work. Deleting it costs time, never correctness.
 """
 
+import io
 import os
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -34,9 +36,8 @@ class ExtractionCache:
     def get(self, key: str) -> Entry | None:
         """The entry, or None when it is absent or fails its archive's checksum."""
         try:
-            with self._path(key).open("rb") as file, np.load(file) as archive:
-                return dict(archive)
-        except (OSError, EOFError, ValueError, NotImplementedError, zipfile.BadZipFile):
+            return _read_checked(self._path(key).read_bytes())
+        except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile):
             return None
 
     def put(self, key: str, entry: Entry) -> None:
@@ -45,3 +46,13 @@ class ExtractionCache:
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.npz"
+
+
+def _read_checked(npz: bytes) -> Entry:
+    # np.load parses an array before its checksum is compared, and may never reach the comparison.
+    with zipfile.ZipFile(io.BytesIO(npz)) as archive:
+        members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+    # A zip's directory has no checksum, but the record that ends the file counts its members.
+    if len(members) != int.from_bytes(npz[-12:-10], "little"):
+        raise zipfile.BadZipFile("a member is missing")
+    return {name: np.load(io.BytesIO(npy)) for name, npy in members.items()}
