@@ -1,10 +1,22 @@
 """Plurals and articles."""
 
+import re
+import unicodedata
 from functools import cache
 from typing import Any
 
-# Singular nouns with these endings look plural: "glass", "bus", "iris", "canvas".
-_FALSE_PLURALS = ("ss", "us", "is", "as")
+# Nouns whose ending misleads about their number.
+_SINGULARS = {
+    *("alias", "atlas", "bias", "canvas", "christmas", "gas", "pancreas"),
+    *("axis", "clematis", "ibis", "iris", "mantis", "pelvis", "tennis", "trellis"),
+    *("lens", "rhinoceros", "thermos", "abdomen", "ramen", "specimen", "stamen"),
+}
+_PLURALS = {"bureaus", "caribous", "cpus", "emus", "gnus", "gpus", "menus", "plateaus", "tutus"}
+
+_PREPOSITION = re.compile(r" (?:of|in|on|with) ")
+# Read letter by letter. Tokens are lower case, so capitals cannot tell.
+_INITIALS = re.compile(r"(?:suv|led|hdmi|[^\Waeiouy_\d]{1,5}|x(?=box|ray|mas).*?)s?\d*")
+_TITLES = {"mr", "mrs", "ms", "st"}
 
 
 @cache
@@ -17,20 +29,49 @@ def _engine() -> Any:
 @cache
 def plural(name: str) -> str:
     """The plural in the name's own letter case. A name that is plural stays as it is."""
-    lower = name.lower()
-    if lower.endswith("s") and not lower.endswith(_FALSE_PLURALS):
-        return name
+    head = _PREPOSITION.split(name)[0]  # "cup" in "cup of noodles"
+    match = re.search(r"([^\W\d_]+)\W*$", head)
+    if match is None:
+        return f"{name}s"
+    return name[: match.start(1)] + _plural_word(match[1]) + name[match.end(1) :]
+
+
+def _plural_word(word: str) -> str:
     # inflect takes a capital for a proper name ("Puppy" -> "Puppys"), so it sees lower case.
+    lower = word.lower()
+    if _is_plural(lower):
+        return word
     inflected: str = _engine().plural_noun(lower)
+    if lower.endswith("s") and inflected == f"{lower}s":
+        inflected = f"{lower}es"
     pairs = enumerate(zip(lower, inflected, strict=False))
     shared = next((i for i, (old, new) in pairs if old != new), len(lower))
-    return name[:shared] + inflected[shared:]
+    return word[:shared] + inflected[shared:]
+
+
+def _is_plural(word: str) -> bool:
+    if word in _SINGULARS or word in _PLURALS:
+        return word in _PLURALS
+    if word.endswith("s"):  # inflect would make "bu" of "bus"
+        return not word.endswith(("ss", "us", "sis"))
+    return bool(_engine().singular_noun(word))  # "children", "mice"
 
 
 @cache
 def article(word: str) -> str:
-    """ "a" or "an", by sound: "an hour", "a unicycle", "an SUV"."""
-    phrase: str = _engine().a(word)
+    """ "a" or "an", by sound: "an hour", "a unicycle", "an SUV", "an 8 ball"."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+    match = re.search(r"[0-9]+|[^\W_]+", unaccented)
+    if match is None:
+        return "a"
+    first = match[0]
+    if first[0] in "0123456789":
+        # Eight, eighty and so on; eleven and eighteen, alone or as thousands or millions.
+        vowel = first[0] == "8" or (first[:2] in ("11", "18") and len(first) % 3 == 2)
+        return "an" if vowel else "a"
+    if _INITIALS.fullmatch(first) and first not in _TITLES:
+        first = first[0].upper()
+    phrase: str = _engine().a(first)
     return "an" if phrase.startswith("an ") else "a"
 
 
