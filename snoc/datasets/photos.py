@@ -1,13 +1,14 @@
 """Finding photos, identifying them by content, and decoding them."""
 
 import logging
-import os
+import struct
+import warnings
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from snoc.console import progress
@@ -18,8 +19,34 @@ log = logging.getLogger(__name__)
 register_heif_opener()
 
 FORMAT = Format("photo list", 1)
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif"}
-UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif")
+}
+UNREADABLE = (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, struct.error)
+TO_UPRIGHT = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# Pillow's own limit is below a phone's 200 megapixels. It refuses twice its setting, before it
+# decodes anything, and warns from the setting on.
+MAX_PIXELS = 250_000_000
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+class UnreadablePhoto(SnocError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path} cannot be read as a photo: {self.cause}."
 
 
 @dataclass(frozen=True)
@@ -35,7 +62,8 @@ class Photo:
     def read(cls, folder: Path, name: str, donor: bool = False) -> "Photo":
         """Decodes all of the file, so that a truncated one is found now and not hours later."""
         path = folder / name
-        return cls(folder.as_posix(), name, file_sha256(path), *open_image(path).size, donor)
+        width, height = open_image(path).size
+        return cls(folder.as_posix(), name, file_sha256(path), width, height, donor)
 
     @property
     def path(self) -> Path:
@@ -49,11 +77,34 @@ def open_image(path: Path) -> Image.Image:
     """The photo as a viewer shows it: upright, RGB, on white where it is transparent."""
     try:
         with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file)
+            file.load()
+            return _rgb(_upright(file))
+    except Image.DecompressionBombError:
+        cause = f"it has more than {MAX_PIXELS:,} pixels; scale it down"
+    except UnidentifiedImageError:
+        cause = "it is in no known image format" if path.stat().st_size else "it is empty"
     except UNREADABLE as error:
-        raise SnocError(f"{path} cannot be read as a photo: {error}") from None
-    if image.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey to white.
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+    raise UnreadablePhoto(path, cause)
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    # ImageOps.exif_transpose also rewrites the EXIF block, and fails on tags that cameras mistype.
+    try:
+        turn = TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except UNREADABLE:  # A viewer shows a photo whose EXIF block is broken.
+        turn = None
+    return image if turn is None else image.transpose(turn)
+
+
+def _rgb(image: Image.Image) -> Image.Image:
+    # Pillow's own conversion clips deep grey to 0..255, which leaves it all white or all black.
+    if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode in ("I", "F"):  # These have no agreed range, so their own is used.
+        grey = np.nan_to_num(np.asarray(image, np.float64), posinf=0, neginf=0)
+        scaled = (grey - grey.min()) / (np.ptp(grey) or 1) * 255
+        image = Image.fromarray(scaled.round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
@@ -70,11 +121,10 @@ def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
     real = folder.resolve()
     if real in ancestors:
         return
-    for entry in os.scandir(folder):
-        path = folder / entry.name
-        if entry.name.startswith("."):
+    for path in folder.iterdir():
+        if path.name.startswith("."):
             continue
-        if entry.is_dir():
+        if path.is_dir():
             yield from _walk(path, (*ancestors, real))
         elif path.suffix.lower() in SUFFIXES:
             yield path
@@ -91,16 +141,17 @@ def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo
     for folder, name, donor in progress(files, "scan", "photo"):
         try:
             photos.append(Photo.read(folder, name, donor))
-        except (SnocError, OSError):
-            unreadable.append(folder / name)
+        except UnreadablePhoto as error:
+            unreadable.append(error)
     if unreadable and not skip_unreadable:
-        listing = "".join(f"\n  {path}" for path in unreadable)
+        listing = "".join(f"\n  {error.path}: {error.cause}" for error in unreadable)
         raise SnocError(
             f"These files cannot be read as photos:{listing}\n"
             "Replace or remove them, or set data.on_bad_image: skip."
         )
     if unreadable:
-        log.warning(f"Unreadable photos skipped: {len(unreadable)} ({first_few(unreadable)}).")
+        paths = [error.path for error in unreadable]
+        log.warning(f"Unreadable photos skipped: {len(paths)} ({first_few(paths)}).")
     return photos
 
 
