@@ -6,6 +6,11 @@ from dataclasses import dataclass, replace
 from snoc.section import Section
 
 MAX_CAPTION_CHARACTERS = 5_000
+SPLITS = {
+    **dict.fromkeys(["train", "training", "restval"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
 @dataclass(frozen=True)
@@ -20,18 +25,18 @@ class Record:
 
 
 class Columns(Section):
-    """Columns of a table, or keys of a JSON file. Image and caption default to the usual names."""
+    """Columns of a table, or keys of JSON Lines. Image and caption default to the usual names."""
 
     image: str | None = None
     caption: str | None = None
-    group: str | None = None
+    group: str | None = None  # may also be a key of each image in a COCO or Karpathy file
 
 
 class Malformed(Exception):
     """What is wrong with a captions file. `read_captions` adds which file it is."""
 
 
-def clean(caption: object, where: str) -> tuple[str, ...]:
+def as_captions(caption: object, where: str) -> tuple[str, ...]:
     """A caption, or each of a list, on one line. Blank ones are left out."""
     cleaned = []
     for text in caption if isinstance(caption, list) else [caption]:
@@ -45,6 +50,26 @@ def clean(caption: object, where: str) -> tuple[str, ...]:
                 f"{MAX_CAPTION_CHARACTERS:,}. Shorten or remove it."
             )
     return tuple(cleaned)
+
+
+def as_name(value: object, where: str) -> str | None:
+    """The text of a value that names something, or None when it is blank."""
+    if isinstance(value, bool) or not isinstance(value, str | int | None):
+        raise Malformed(f"{where}: found {value!r:.40}, where text or a whole number was expected.")
+    return None if value is None else str(value).strip() or None
+
+
+def as_file(value: object, where: str) -> str | None:
+    """A path with forward slashes, as photos are named."""
+    name = as_name(value, where)
+    return name and name.replace("\\", "/").removeprefix("./")
+
+
+def as_split(value: object, where: str) -> str | None:
+    name = as_name(value, where)
+    if name and name.lower() not in SPLITS:
+        raise Malformed(f"{where}: the split is {name!r:.40}. Use train, val or test.")
+    return name and SPLITS[name.lower()]
 
 
 def merge(parts: Iterable[Record]) -> list[Record]:
