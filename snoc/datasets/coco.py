@@ -1,0 +1,157 @@
+"""COCO's photos, captions and held-out split, from a copy that the user has or from their hosts."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock
+
+from snoc.console import progress
+from snoc.datasets.captions import read_captions
+from snoc.datasets.download import Remote, download, unpack
+from snoc.errors import SnocError, first_few
+from snoc.store.files import write_json
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Edition:
+    annotations: Remote
+    photos: dict[str, Remote]  # by subset: "train2014"
+    splits: dict[str, Remote]  # lists of image ids, by split
+
+
+# The archives' checksums are those on which torchvision and TensorFlow Datasets agree.
+_COCO = "http://images.cocodataset.org"
+_DCC = (
+    "https://raw.githubusercontent.com/LisaAnne/DCC/"
+    "a885b5ddc029f98c2cedbf1b055e5ad3dde5e352/utils/image_list"
+)
+EDITIONS = {
+    "coco-5k": Edition(
+        annotations=Remote(
+            f"{_COCO}/annotations/annotations_trainval2017.zip",
+            "113a836d90195ee1f884e704da6304dfaaecff1f023f49b6ca93c4aaae470268",
+        ),
+        photos={
+            "val2017": Remote(
+                f"{_COCO}/zips/val2017.zip",
+                "4f7e2ccb2866ec5041993c9cf2a952bbed69647b115d0f74da7ce8f4bef82f05",
+            ),
+        },
+        splits={},
+    ),
+    "coco": Edition(
+        annotations=Remote(
+            f"{_COCO}/annotations/annotations_trainval2014.zip",
+            "031296bbc80c45a1d1f76bf9a90ead27e94e99ec629208449507a4917a3bf009",
+        ),
+        photos={
+            "train2014": Remote(
+                f"{_COCO}/zips/train2014.zip",
+                "ede4087e640bddba550e090eae701092534b554b42b05ac33f0300b984b31775",
+            ),
+            "val2014": Remote(
+                f"{_COCO}/zips/val2014.zip",
+                "fe9be816052049c34717e077d9e34aa60814a55679f804cd043e3cbee3b9fde0",
+            ),
+        },
+        splits={
+            "train": Remote(
+                f"{_DCC}/coco2014_cocoid.train.txt",
+                "140276f7936c6e31db89f3981d3a6632806e0d6ed28cbe79a25ccd07d8bd581a",
+            ),
+            "val": Remote(
+                f"{_DCC}/coco2014_cocoid.val_val.txt",
+                "653a3114a1697ad9943d08192cf81ea577415d61e022312a7bb1320f0e953d47",
+            ),
+            "test": Remote(
+                f"{_DCC}/coco2014_cocoid.val_test.txt",
+                "5994eebb9f183a3396cb15b32645da674f5f637f16701a7c931619a5b7166bac",
+            ),
+        },
+    ),
+}
+PLACES_IN_A_COPY = ["", "images", "annotations", "zips", "splits"]
+
+
+def fetch_coco(edition: Literal["coco-5k", "coco"], folder: Path, copy: Path | None) -> None:
+    """Fill `folder` with images/, captions.json and splits/. Only what `copy` lacks is fetched."""
+    if copy and not copy.is_dir():
+        raise SnocError(f"{copy} is not a folder. Name your copy of COCO, or none to download it.")
+    parts, supply = EDITIONS[edition], _Supply(copy)
+
+    # Small files first, so that a fault with one shows before hours of downloading.
+    (folder / "splits").mkdir(parents=True, exist_ok=True)
+    for split, remote in parts.splits.items():
+        shutil.copyfile(supply.file(remote), folder / "splits" / f"{split}.txt")
+    names = [f"annotations/captions_{subset}.json" for subset in parts.photos]
+    caption_files = supply.members(parts.annotations, names)
+
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for (subset, archive), captions in zip(parts.photos.items(), caption_files, strict=True):
+        records = read_captions(captions)
+        photos = supply.members(archive, [f"{subset}/{record.file}" for record in records])
+        for record, photo in zip(records, progress(photos, f"link {subset}", "photo"), strict=True):
+            name = f"{subset}/{photo.name}" if len(parts.photos) > 1 else photo.name
+            _link(photo, folder / "images" / name)
+            images.append({"id": record.id, "file_name": name})
+            for text in record.captions:
+                annotations.append({"id": len(annotations), "image_id": record.id, "caption": text})
+    write_json(folder / "captions.json", {"images": images, "annotations": annotations})
+
+
+class _Supply:
+    """Finds each part of COCO in the user's copy, else in the cache, else at its host."""
+
+    def __init__(self, copy: Path | None) -> None:
+        self.places = [copy / place for place in PLACES_IN_A_COPY] if copy else []
+
+    def file(self, remote: Remote) -> Path:
+        for path in (place / remote.name for place in self.places):
+            if path.is_file():
+                if not remote.matches(path):
+                    raise SnocError(
+                        f"{path} has another checksum than {remote.url}. "
+                        "Move it away, and the official file will be downloaded."
+                    )
+                return path
+        return download(remote)
+
+    def members(self, archive: Remote, names: Sequence[str]) -> list[Path]:
+        """These files of an archive, unpacked."""
+        for place in self.places:
+            missing = _missing(place, names)
+            if not missing:
+                return [place / name for name in names]
+            if len(missing) < len(names):
+                log.warning(f"{place} lacks {first_few(missing)}, so {archive.name} is used.")
+        cache = archive.folder / "unpacked"
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(archive.folder / "unpack.lock"):
+            if missing := _missing(cache, names):
+                unpack(self.file(archive), missing, cache)
+            # Keeping the download would double the space that COCO takes.
+            (archive.folder / archive.name).unlink(missing_ok=True)
+        return [cache / name for name in names]
+
+
+def _missing(folder: Path, names: Sequence[str]) -> Sequence[str]:
+    return [name for name in names if not (folder / name).is_file()] if folder.is_dir() else names
+
+
+def _link(photo: Path, link: Path) -> None:
+    """One link a photo, because DVC does not look into linked folders when it hashes."""
+    if link.exists() and link.samefile(photo):
+        return
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    try:
+        link.hardlink_to(photo.resolve())  # outlives a deleted cache
+    except OSError:  # another file system, or another owner
+        link.symlink_to(photo.resolve())
