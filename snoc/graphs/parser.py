@@ -1,6 +1,7 @@
 """From a sentence to its scene graph (the encoder of Eq. 3 in the FDM paper)."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from snoc.graphs import wordlists as known
 from snoc.graphs.chunking import chunks
@@ -75,6 +76,12 @@ def _text(words: list[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
+class _Link(NamedTuple):
+    subjects: list[int]
+    phrase: _Phrase
+    objects: list[int]
+
+
 class _Builder:
     """Reads phrases from left to right, and decides which nodes each one is about.
 
@@ -84,10 +91,10 @@ class _Builder:
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
-        self.links: list[tuple[list[int], _Phrase, list[int]]] = []
+        self.links: list[_Link] = []
         self.subject: list[int] = []  # of the clause
         self.latest: list[int] = []
-        self.has_verb = False
+        self.verbs: list[_Phrase] = []  # of the clause
 
     def add(self, phrases: list[_Phrase], node: Node | None) -> None:
         *earlier, last = phrases
@@ -106,6 +113,7 @@ class _Builder:
             node = node._replace(opener=f"{_text(last.opener)} {node.opener}".strip())
             coordinated = last.opens_with(Tag.CONJUNCTION) and not last.opens_with(Tag.LINK)
             if self.latest and coordinated and not earlier:
+                self.latest = self._group_to_join(node)
                 self.latest.append(index)
             else:
                 self._start_clause(index)
@@ -114,9 +122,18 @@ class _Builder:
     def graph(self) -> SceneGraph:
         return SceneGraph(tuple(self.nodes), tuple(_relation(*link) for link in self.links), True)
 
+    def _group_to_join(self, node: Node) -> list[int]:
+        """In "a cup of coffee and a donut" the donut goes with the cup, not with the coffee."""
+        if self.links and self.links[-1].objects is self.latest:
+            link = self.links[-1]
+            has_article = node.opener.rpartition(" ")[2] in known.DETERMINERS
+            if link.phrase.predicate == "of" and has_article and not self.nodes[-1].opener:
+                return link.subjects or self.latest
+        return self.latest
+
     def _start_clause(self, index: int) -> None:
         self.subject = self.latest = [index]
-        self.has_verb = False
+        self.verbs = []
 
     def _link(self, phrase: _Phrase, target: int | None = None) -> list[int]:
         """Add the phrase's relation, and return the group of its objects."""
@@ -126,8 +143,9 @@ class _Builder:
         subjects = self._subjects(phrase)
         if phrase.words[-1].text in known.BACK_REFERENCES and phrase.tagged(Tag.PRONOUN):
             subjects, objects = self.latest, self._antecedent()
-        self.links.append((subjects, phrase, objects))
-        self.has_verb |= bool(phrase.tagged(Tag.VERB)) or phrase.is_finite
+        self.links.append(_Link(subjects, phrase, objects))
+        if phrase.tagged(Tag.VERB) or phrase.is_finite:
+            self.verbs.append(phrase)
         if objects and (not self.subject or self._names_the_topic(phrase, subjects)):
             self.subject = objects
         return objects
@@ -139,23 +157,24 @@ class _Builder:
         if phrase.opens_with(Tag.LINK, Tag.CONJUNCTION):
             return self.subject
         if phrase.is_finite:
-            if self.has_verb and len(self.latest) > 1:  # "... a kite and a dog is running"
+            # "a boy flies a kite and a dog is running"
+            if len(self.latest) > 1 and any(verb.is_finite for verb in self.verbs):
                 self._start_clause(self.latest.pop())
             return self.subject
         came_by = next((p.predicate for _, p, group in self.links if group is self.latest), "")
         if verbs and look_up(verbs[0]).participle:
-            return (
-                self.subject if came_by in ("in", "on", "of") and not self.has_verb else self.latest
-            )
+            return self.subject if came_by in ("in", "on", "of") and not self.verbs else self.latest
         if verbs:
-            is_detail = came_by in ("with", "have") and not self._is_animate(self.subject)
+            is_detail = (
+                came_by == "with" and not self._is_animate(self.subject)
+            ) or came_by == "have"
             return self.latest if is_detail or self._is_animate(self.latest) else self.subject
         if phrase.predicate in ("of", "'s", "full of"):
             return self.latest
         if came_by in ("of", "wear") or (came_by == "in" and self._is_clothing(self.latest)):
             return self.subject
         if phrase.predicate == "with":
-            return self.subject if self.has_verb and self._is_animate(self.subject) else self.latest
+            return self.subject if self.verbs and self._is_animate(self.subject) else self.latest
         acts = came_by.partition(" ")[0] not in known.PREPOSITIONS and came_by != "have"
         return self.subject if acts and self._is_animate(self.subject) else self.latest
 
@@ -185,6 +204,8 @@ class _Builder:
 def _relation(subjects: list[int], phrase: _Phrase, objects: list[int]) -> Relation:
     wording = _text(phrase.words)
     predicate = phrase.predicate if objects else ""
+    if wording in ("of", "'s") and objects:  # binds one noun, however many are coordinated
+        subjects = [index for index in subjects if index < objects[0]][-1:]
     quality = not objects and phrase.words[-1].tag is Tag.ADJECTIVE and not phrase.tagged(Tag.VERB)
     return Relation(
         tuple(subjects),

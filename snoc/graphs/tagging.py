@@ -98,6 +98,11 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(plain)
 
 
+def is_function_word(word: str) -> bool:
+    """Whether a scene graph's tuples do without it."""
+    return _FIXED.get(word) in (Tag.DETERMINER, Tag.AUXILIARY, Tag.CONJUNCTION, Tag.LINK)
+
+
 def is_plural(noun: str) -> bool:
     last = noun.rpartition(" ")[2]
     return last in known.IRREGULAR_PLURALS or (last.endswith("s") and singular(last) != last)
@@ -117,7 +122,9 @@ def look_up(text: str) -> Entry:
     verb = lemmas.get("VERB", [""])[0]
     if text in _FIXED or text.isdigit():
         return Entry(text, _FIXED.get(text, Tag.NUMBER), verb=verb)
-    [[_, usual]] = tagger.find_tags([text])
+    [_, usual], [_, capitalised] = tagger.find_tags([text, text.title()])
+    if capitalised == "JJ" and text.endswith(("an", "ese", "ish")):  # "asian"
+        usual = capitalised
     usual = known.CAPTION_TAGS.get(text, usual)
     if not verb and usual == "VBG":
         verb = text.removesuffix("ing")
@@ -164,7 +171,7 @@ class _Context:
             return Tag.VERB
         if word.usual.startswith("RB") and self._is_adverb(word):
             return Tag.ADVERB
-        if word.adjective or word.text in known.DESCRIBING_NOUNS | known.SHADES:
+        if word.adjective or word.text in known.DESCRIBING_NOUNS:
             return self._adjective(word)
         return Tag.NOUN
 
@@ -189,6 +196,10 @@ class _Context:
     def _function_word(self, word: Entry, usual: Tag) -> Tag:
         if usual is Tag.DETERMINER and self.after.fixed in (Tag.EDGE, Tag.PREPOSITION):
             return Tag.PRONOUN if word.text == "her" else usual
+        if usual is Tag.DETERMINER and self.after.fixed is Tag.AUXILIARY:
+            return Tag.LINK
+        if usual is Tag.ADVERB and self._noun_is_due and self.after.usual.startswith("NN"):
+            return Tag.ADJECTIVE
         if word.text == "that" and self.before.tag is Tag.PREPOSITION:
             return Tag.DETERMINER
         if usual is Tag.PREPOSITION and self.before.text in ("a", "an", "the"):
@@ -232,7 +243,7 @@ class _Context:
         if self._clause_has_verb():
             return False
         if _ends_in_s(word):
-            return not is_plural(before.text) and (likely or self._phrase_is_singular())
+            return usually if is_plural(before.text) else likely or self._phrase_is_singular()
         if is_plural(before.text):
             return likely or (not word.adjective and self.after.fixed is not Tag.EDGE)
         coordinated = any(earlier.text == "and" for earlier in self.tagged)

@@ -38,7 +38,7 @@ PLACES = _words("top front side back middle edge bottom center end left right re
 # "a herd of zebras" is about zebras, and "a slice of cake" about cake.
 COLLECTIONS = _words("""
     group groups bunch bunches couple pair pairs herd herds flock lot lots number crowd set sets row
-    rows variety assortment collection stack stacks pile piles line trio array body bouquet kind
+    rows variety assortment collection stack stacks pile piles line trio array body bouquet arrangement kind
     kinds type types sort sorts team pack fleet plenty selection cluster series""")
 PORTIONS = _words("piece pieces slice slices half halves part patch patches section bit bits")
 PICTURES = _words("picture photo photograph image view shot close_up close-up closeup")
@@ -68,7 +68,7 @@ CAPTION_TAGS = {
 IRREGULAR_PLURALS = _words("people men women children sheep cattle police feet teeth geese")
 ANIMATE = _words("""
     man men woman women person people boy girl child children kid baby toddler lady guy adult couple
-    family friend someone player batter catcher umpire pitcher skier surfer skater skateboarder
+    family friend bride groom someone player batter catcher umpire pitcher skier surfer skater skateboarder
     snowboarder rider worker officer chef student spectator crowd dog puppy cat kitten bird horse
     cow sheep elephant bear zebra giraffe animal""")
 CLOTHES = _words("""
@@ -95,6 +95,6 @@ COMPOUNDS = frozenset(
     bathing_suit swimming_pool shopping_cart washing_machine rocking_chair sleeping_bag
     watering_hole polar_bear grizzly_bear french_fries ice_cream stop_sign trash_can garbage_can
     street_light tank_top counter_top table_top stove_top wet_suit swim_suit skate_park ski_lift
-    train_track railroad_track flat_screen power_line home_plate high_chair t_shirt close_up fire_place night_stand
+    train_track rail_road_track rail_road light_pole light_post railroad_track flat_screen power_line home_plate high_chair t_shirt close_up fire_place night_stand
     stainless_steel chain_link double_decker""")
 )

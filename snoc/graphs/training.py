@@ -1,0 +1,97 @@
+"""Teach a writer to rebuild sentences from their bare graphs."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from snoc.console import progress
+from snoc.errors import SnocError
+from snoc.graphs.graph import SceneGraph
+from snoc.graphs.network import Graphs
+from snoc.graphs.params import WriterParams
+from snoc.graphs.pieces import Piece, align, pieces_of
+from snoc.graphs.tagging import is_function_word
+from snoc.graphs.writer import RARE, Writer, by_length, end_words
+
+MIN_WORD_COUNT = 3
+MAX_GLUES = 63
+WORD_DROPOUT = 0.1  # so that the network is at home with words that it does not know
+
+
+class _Example(NamedTuple):
+    graph: SceneGraph
+    pieces: list[Piece]  # in the sentence's order
+    glues: list[str]
+
+
+def train_writer(
+    graphs: Sequence[SceneGraph], sentences: Sequence[str], params: WriterParams, seed: int
+) -> Writer:
+    """`graphs` are the parses of `sentences`."""
+    pairs = list(zip(graphs, sentences, strict=True))
+    random.Random(seed).shuffle(pairs)
+    examples = [e for pair in pairs[: params.max_sentences] if (e := _example(*pair))]
+    if not examples:
+        raise SnocError(
+            f"None of the {len(pairs)} training sentences has a scene graph to learn from. "
+            "The parser reads English captions that name at least one object."
+        )
+    words = Counter(w for e in examples for piece in e.pieces for w in set(end_words(piece)))
+    glues = Counter(glue for example in examples for glue in example.glues if glue)
+    usable = [g for g, _ in glues.most_common() if all(map(is_function_word, g.split()))]
+    torch.manual_seed(seed)
+    writer = Writer(
+        sorted(word for word, count in words.items() if count >= MIN_WORD_COUNT),
+        ["", *usable][:MAX_GLUES],
+        params,
+    )
+    groups = by_length(example.pieces for example in examples)
+    _fit(writer, [_tensors(writer, [examples[index] for index in group]) for group in groups])
+    return writer
+
+
+def _example(graph: SceneGraph, sentence: str) -> _Example | None:
+    if aligned := align(pieces_of(graph), sentence):
+        return _Example(graph, [piece for _, piece in aligned], [glue for glue, _ in aligned])
+    return None
+
+
+def _tensors(writer: Writer, examples: list[_Example]) -> tuple[Graphs, Tensor]:
+    graphs = writer.tensors([e.graph for e in examples], [e.pieces for e in examples])
+    glues = [[writer.glue_id(glue) for glue in example.glues] for example in examples]
+    return graphs, torch.tensor(glues, device=writer.device)
+
+
+def _fit(writer: Writer, groups: list[tuple[Graphs, Tensor]]) -> None:
+    params, network = writer.params, writer.network
+    sizes = [len(glues) for _, glues in groups]
+    per_epoch = sum(math.ceil(size / params.batch_size) for size in sizes)
+    epochs = max(params.epochs, math.ceil(params.min_steps / per_epoch))
+    batches = [batch for _ in range(epochs) for batch in _epoch(sizes, params.batch_size)]
+    optimiser = torch.optim.AdamW(network.parameters(), params.lr, weight_decay=0.05, fused=True)
+    for step, (group, rows) in enumerate(progress(batches, "Training the writer", "batch")):
+        done = step / len(batches)
+        optimiser.param_groups[0]["lr"] = params.lr * min(0.1 + 20 * done, 1 - done)
+        graphs, glues = groups[group][0].rows(rows), groups[group][1][rows]
+        dropped = torch.rand(graphs.kinds.shape).to(writer.device) < WORD_DROPOUT
+        graphs = graphs._replace(words=graphs.words.masked_fill(dropped[..., None], RARE))
+        optimiser.zero_grad()
+        # The few sentences of a rare length must not weigh as much as a whole batch.
+        (network.loss(graphs, glues) * len(rows) / params.batch_size).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+
+
+def _epoch(sizes: list[int], batch_size: int) -> list[tuple[int, Tensor]]:
+    """Shuffled batches, each a group's number and some of its rows."""
+    batches = [
+        (group, rows)
+        for group, size in enumerate(sizes)
+        for rows in torch.randperm(size).split(batch_size)
+    ]
+    return [batches[index] for index in torch.randperm(len(batches)).tolist()]
