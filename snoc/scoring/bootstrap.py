@@ -51,14 +51,16 @@ class Sample:
 
     def defined(self, draws: Draws) -> Draws:
         """The draws, less those of no photo, and less the resamples of a single photo."""
-        valid = self.weights.any(1)
+        valid = self.weights.max(1, initial=0) > 0
         valid[1:] &= len(self) > 1
         return np.where(valid, draws, np.nan)
 
 
 def ratio(part: NDArray[Any], whole: NDArray[Any]) -> NDArray[np.float64]:
     """part / whole, which is undefined where the whole is 0."""
-    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
+    quotient = np.full(part.shape, np.nan)
+    np.divide(part, whole, out=quotient, where=whole > 0)
+    return quotient
 
 
 def mean_of_defined(draws: NDArray[np.float64]) -> Draws:

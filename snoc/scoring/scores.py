@@ -56,7 +56,10 @@ class Scores:
     @cached_property
     def signature(self) -> str:
         """Scores are comparable when their signatures are equal."""
-        split = [(self.ids[row], sorted(self.references[row])) for row in self.rows]
+        split = [
+            (self.ids[row], sorted(" ".join(text.split()) for text in self.references[row]))
+            for row in self.rows
+        ]
         positives = sorted(self.novel.positive[self.rows].T.tolist())
         fields = {
             "protocol": self.params.protocol,
@@ -74,7 +77,7 @@ class Scores:
         sample = Sample.draw(self.rows, self.params.resamples)
         tree = self._caption_scores(sample)
         tree["repeats"] = sample.mean(self.repeats[sample.rows])
-        is_novel = self.novel.positive.any(1)
+        is_novel = self.novel.positive.sum(1) > 0
         tree["novel"] = self._caption_scores(sample.where(is_novel))
         tree["seen"] = self._caption_scores(sample.where(~is_novel))
         if "f1" in self.params.metrics:

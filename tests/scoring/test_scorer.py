@@ -101,8 +101,8 @@ def test_a_part_scores_as_it_would_alone(caplog):
     assert whole.only([]).summary()["cider"] is None
 
 
-def test_order_changes_neither_signature_nor_interval():
-    backwards = dict(reversed(REFERENCES.items()))
+def test_order_and_spacing_change_neither_signature_nor_interval():
+    backwards = dict(reversed(REFERENCES.items())) | {4: ["A dog  on grass.\n"]}
     assert summary(references=backwards) == summary()
 
 

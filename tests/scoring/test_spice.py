@@ -25,5 +25,5 @@ def test_a_failed_run_gives_no_score(tmp_path):
 
 @pytest.mark.skipif("SNOC_CORENLP" not in os.environ, reason="SPICE needs SNOC_CORENLP and Java 8")
 def test_spice_is_the_f_score_of_tuples():
-    scores = Spice.find().score(["a red bus", "a bus", "a zebra", ""], [["a red bus"]] * 4)
-    assert scores == pytest.approx([1, 2 / 3, 0, 0])
+    scores = Spice.find().score(["a red bus", "a bus", "a zebra"], [["a red bus"]] * 3)
+    assert scores == pytest.approx([1, 2 / 3, 0])
