@@ -191,6 +191,12 @@ def test_a_group_can_be_a_key_in_json(read, name, content):
     assert read(name, content, group="trip") == [Record("a.jpg", "a.jpg", ("a cat",), group="3")]
 
 
+def test_accents_are_the_same_however_they_are_composed(read):
+    table = "image,text,trip\na.jpg,caf\u00e9,\u00e9t\u00e9\na.jpg,cafe\u0301,e\u0301te\u0301"
+    expected = Record("a.jpg", "a.jpg", ("café", "café"), group="été")
+    assert read("a.csv", table, group="trip") == [expected]
+
+
 def test_a_line_separator_inside_a_caption_ends_no_line(read):
     assert read("a.jsonl", as_jsonl({"a.jpg": ["a\u2028cat"]}))[0].captions == ("a cat",)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from snoc.datasets.captions.record import Malformed, as_name
+from snoc.datasets.captions.record import Malformed, as_group, as_name
 from snoc.errors import did_you_mean
 
 Entry = dict[str, Any]
@@ -49,4 +49,4 @@ def identifier(entry: Entry, key: str, where: str) -> int | str:
 
 
 def group(image: Entry, key: str | None, where: str) -> str | None:
-    return as_name(required(image, key, where), f"{where}.{key}") if key else None
+    return as_group(required(image, key, where), f"{where}.{key}") if key else None

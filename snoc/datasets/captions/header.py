@@ -11,6 +11,7 @@ from snoc.datasets.captions.record import (
     Record,
     as_captions,
     as_file,
+    as_group,
     as_name,
     as_split,
 )
@@ -69,7 +70,7 @@ class Header:
             file,
             tuple(text for at in self.captions for text in as_captions(cell(at), where)),
             as_split(cell(self.split), where),
-            as_name(cell(self.group), where),
+            as_group(cell(self.group), where),
         )
 
 

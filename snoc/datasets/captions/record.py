@@ -1,5 +1,6 @@
 """What every reader of captions yields, and the rules that they share."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -42,7 +43,7 @@ def as_captions(caption: object, where: str) -> tuple[str, ...]:
     for text in caption if isinstance(caption, list) else [caption]:
         if not isinstance(text, str | None):
             raise Malformed(f"{where}: the caption is {text!r:.40}, where text was expected.")
-        if line := " ".join((text or "").split()):
+        if line := " ".join(unicodedata.normalize("NFC", text or "").split()):
             cleaned.append(line)
         if len(line) > MAX_CAPTION_CHARACTERS:
             raise Malformed(
@@ -63,6 +64,11 @@ def as_file(value: object, where: str) -> str | None:
     """A path with forward slashes, as photos are named."""
     name = as_name(value, where)
     return name and name.replace("\\", "/").removeprefix("./")
+
+
+def as_group(value: object, where: str) -> str | None:
+    name = as_name(value, where)
+    return name and unicodedata.normalize("NFC", name)
 
 
 def as_split(value: object, where: str) -> str | None:
