@@ -10,9 +10,11 @@ from snoc.section import Section
 
 
 class SourceParams(Section):
-    name: Literal["none", "demo", "coco-5k", "coco"] = "demo"
+    """Each list is a `foreach` of dvc.yaml, where an empty one switches its stage off."""
+
+    draw: tuple[Literal["demo"], ...] = Field((), max_length=1)
     scenes: int = Field(160, ge=40, le=100_000)
-    novel: tuple[str, ...] = ("horse", "umbrella")
+    download: tuple[Literal["coco-5k", "coco"], ...] = Field((), max_length=1)
     local_copy: Path | None = None
 
 
@@ -27,5 +29,5 @@ class DataParams(Section):
     test_share: float = Field(0.1, gt=0, lt=0.5)
     split_seed: int = 0
     novel: tuple[str, ...] = ()
-    hold_out_by: Literal["names", "dcc"] = "names"
+    hold_out_by: Literal["names", "dcc-split"] = "names"
     min_count: int = Field(4, ge=1)

@@ -1,7 +1,7 @@
 """From photos and captions to a zero-shot data set, with proof that nothing leaked into it."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from snoc.datasets.captions import read_captions
@@ -26,10 +26,10 @@ class Prepared(NamedTuple):
 def prepare(
     photos: Sequence[Photo],
     lexicon: Lexicon,
-    names_held_out: Callable[[str], bool],
+    names_held_out: Callable[[str], Collection[str]],
     params: DataParams,
 ) -> Prepared:
-    """`names_held_out` tells whether a caption is about an object of `data.novel`."""
+    """`names_held_out` gives the objects of `data.novel` that a caption names."""
     held_out = list(dict.fromkeys(map(lexicon.label, params.novel)))
     records = read_captions(params.captions, params.columns)
     splits = split(match_photos(records, photos, params), params)
@@ -67,7 +67,7 @@ def prepare(
         "vocabulary": len(vocabulary),
         "held_out_objects": [lexicon.names[label] for label in held_out],
         "novel_objects": [lexicon.names[label] for label in vocabulary.novel],
-        "leaked_words": _leaks(dataset, tolerated=params.hold_out_by == "dcc"),
+        "leaked_words": _leaks(dataset, tolerated=params.hold_out_by != "names"),
     }
     _tell(summary)
     return Prepared(dataset, {name: _as_coco(splits[name]) for name in ("val", "test")}, summary)

@@ -1,13 +1,14 @@
 """From scenes to captions, with each object's true name in the place of its proxy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import exp
+from pathlib import Path
 
-import numpy as np
 import torch
 
 from snoc.console import progress
+from snoc.datasets.dataset import PhotoId
 from snoc.decoding.beam import beam_search
 from snoc.decoding.constraints import constraint_groups, required_objects
 from snoc.decoding.params import DecodeParams
@@ -17,7 +18,9 @@ from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
 from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
+from snoc.store.files import Format, write_json
 
+WORDS = Format("word list", 1)
 BATCH = 128
 
 
@@ -57,7 +60,11 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
 
 
 def spell(
-    actions: Sequence[int], scores: Sequence[float], vocabulary: Vocabulary, scenes: Scenes, row: int
+    actions: Sequence[int],
+    scores: Sequence[float],
+    vocabulary: Vocabulary,
+    scenes: Scenes,
+    row: int,
 ) -> Caption:
     """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
     there may be a real truck."""
@@ -82,3 +89,11 @@ def spell(
     texts = mend_articles(texts)
     words = zip(texts, scores, origins, strict=False)
     return Caption(sentence(texts), tuple(Word(t, exp(s), *origin) for t, s, origin in words))
+
+
+def save_captions(ids: Sequence[PhotoId], captions: Sequence[Caption], path: Path) -> None:
+    """In COCO's results format, and beside it `*.words.json` with the origin of each word."""
+    pairs = list(zip(ids, captions, strict=True))
+    write_json(path, [{"image_id": id, "caption": caption.text} for id, caption in pairs], indent=1)
+    words = [{"image_id": id, "words": [asdict(w) for w in caption.words]} for id, caption in pairs]
+    WORDS.write(path.with_suffix(".words.json"), {"captions": words})

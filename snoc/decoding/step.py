@@ -25,7 +25,9 @@ class CaptionStep:
         mentions = map(vocabulary.lexicon.mention, vocabulary.tokens)
         named_by_word = scene.labels.new_tensor([m.label if m else EMPTY for m in mentions])
         # The class that each action names, or EMPTY: (B, A)
-        self.objects = torch.cat([named_by_word.expand(batch, -1), self._cell.retrievable(scene)], 1)
+        self.objects = torch.cat(
+            [named_by_word.expand(batch, -1), self._cell.retrievable(scene)], 1
+        )
         self._context, state = self._cell.begin(scene)
         named = scene.filled.new_zeros(batch, 1 + len(vocabulary.lexicon))
         self.initial: State = (named, *state)
@@ -35,7 +37,12 @@ class CaptionStep:
         if x.get("ground"):
             found = (self.objects[:, :, None] == scene.labels[:, None]).any(-1)
             person = vocabulary.lexicon.label("person")
-            self._bias = self._bias - x["ground"] * (~found & (self.objects != EMPTY) & (self.objects != person) & novel.any(1, keepdim=True))
+            self._bias = self._bias - x["ground"] * (
+                ~found
+                & (self.objects != EMPTY)
+                & (self.objects != person)
+                & novel.any(1, keepdim=True)
+            )
 
     def __call__(self, actions: Tensor, owners: Tensor, state: State) -> tuple[Tensor, State]:
         context = {name: value[owners] for name, value in self._context.items()}

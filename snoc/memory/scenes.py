@@ -24,7 +24,9 @@ class Scenes:
     @classmethod
     def of(cls, bank: FeatureBank, regions: Regions, memory: Memory) -> "Scenes":
         rows = np.arange(len(bank.photos))
-        return cls(bank, regions, memory, np.stack([rows, rows], 1), np.zeros(len(rows), np.float32))
+        return cls(
+            bank, regions, memory, np.stack([rows, rows], 1), np.zeros(len(rows), np.float32)
+        )
 
     @classmethod
     def open(cls, features: Path, regions: Path, detections: Path, memory: Path | None) -> "Scenes":

@@ -35,5 +35,7 @@ class LRCN(Cell):
             hidden, layers = self.rnn(inputs, layers)
         else:
             hidden, *layers = self.rnn(inputs, *layers)
-        hidden = nn.functional.dropout(hidden, self.params.x.get("dout", self.params.dropout), self.training)
+        hidden = nn.functional.dropout(
+            hidden, self.params.x.get("dout", self.params.dropout), self.training
+        )
         return hidden, tuple(part[0] for part in layers)

@@ -3,12 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from snoc.language.vocabulary import PAD, UNKNOWN
+from snoc.language.vocabulary import PAD
 from snoc.models.batch import TRAITS, SceneBatch, SentenceBatch
 from snoc.models.cell import MASKED, Context, Sizes, State
 from snoc.models.lrcn import LRCN
 from snoc.models.params import ModelParams
-from snoc.vision.regions import EMPTY
 
 
 class SwitchableLSTM(LRCN):
@@ -24,7 +23,9 @@ class SwitchableLSTM(LRCN):
         self.from_key = nn.Linear(sizes.region, H)
         self.from_traits = nn.Sequential(nn.Linear(TRAITS, H), nn.ReLU(), nn.Linear(H, H))
         self.to_summary = nn.Linear(H, H, bias=False)
-        self.to_query = nn.Linear(H, sizes.region if params.addressing == "feature" else H, bias=False)
+        self.to_query = nn.Linear(
+            H, sizes.region if params.addressing == "feature" else H, bias=False
+        )
         self.to_attend = nn.Linear(H, H, bias=False)
         self.from_region = nn.Linear(sizes.region, H)
         self.used = nn.Parameter(torch.tensor(1.0))
@@ -33,7 +34,9 @@ class SwitchableLSTM(LRCN):
         x = self.params.x
         if self.training and x.get("blind"):
             blind = torch.rand_like(scene.feature[:, :1]) < x["blind"]
-            scene = scene._replace(feature=torch.where(blind, self.standard_feature.mean, scene.feature))
+            scene = scene._replace(
+                feature=torch.where(blind, self.standard_feature.mean, scene.feature)
+            )
         context, state = super().begin(scene)
         spoken = self.embed(scene.words)
         keys = self.standard_region(scene.keys)

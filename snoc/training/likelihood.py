@@ -25,7 +25,9 @@ def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor) -> Tens
     """
     previous = pad(actions[:, :-1], (1, 0), value=START)
     log_probs, _ = network.cell(previous, *network.cell.begin(scene))
-    losses = nll_loss(log_probs.flatten(0, 1), actions.flatten(), ignore_index=PAD, reduction="none")
+    losses = nll_loss(
+        log_probs.flatten(0, 1), actions.flatten(), ignore_index=PAD, reduction="none"
+    )
     return -losses.view_as(actions)
 
 

@@ -2,17 +2,13 @@
 
 import csv
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
 import snoc
-from snoc.datasets.dataset import Dataset, Sentence
 from snoc.device import best_device
-from snoc.language.vocabulary import Vocabulary
 from snoc.memory.scenes import Scenes
 from snoc.models.cell import Sizes
 from snoc.models.network import Network, make_cell
@@ -20,28 +16,15 @@ from snoc.models.params import ModelParams
 from snoc.store.cache import cache_dir
 from snoc.store.files import digest, file_sha256
 from snoc.store.tensors import checksum
+from snoc.training.corpus import Corpus
+from snoc.training.embeddings import initialise_from
 from snoc.training.examples import Examples
 from snoc.training.likelihood import Likelihood
 from snoc.training.loop import Curve, Plan, optimise
 from snoc.training.params import TrainParams
+from snoc.training.self_critical import SelfCritical
 
 PHOTOS_FOR_STATISTICS = 2000
-
-
-class Corpus(NamedTuple):
-    """What a captioner learns from. A sentence's row is its scene."""
-
-    scenes: Scenes
-    vocabulary: Vocabulary
-    sentences: Sequence[Sentence]
-    val_sentences: Sequence[Sentence]
-
-    @classmethod
-    def of(cls, dataset: Dataset, scenes: Scenes, hide_novel: bool) -> "Corpus":
-        # Photos whose captions name a novel object were dropped. Those that remain would teach
-        # the model that such an object is never worth naming.
-        scenes = scenes.hiding(dataset.vocabulary.novel if hide_novel else [])
-        return cls(scenes, dataset.vocabulary, dataset.sentences, dataset.val_sentences)
 
 
 def train(
@@ -57,6 +40,11 @@ def train(
     plan = Plan(params.epochs, params.lr, cosine, params.weight_decay, params.clip, seed)
     objective = Likelihood(network, corpus.scenes, examples, val, params)
     curve = optimise(network.cell, objective, plan, checkpoints / "likelihood.pt")
+    if (tuning := params.self_critical).epochs:
+        plan = plan._replace(epochs=tuning.epochs, lr=tuning.lr, cosine=False, weight_decay=0)
+        with SelfCritical.on(network, corpus, params) as critic:
+            rewards = optimise(network.cell, critic, plan, checkpoints / "self-critical.pt")
+        curve += [row | {"epoch": params.epochs + row["epoch"]} for row in rewards]
     shutil.rmtree(checkpoints, ignore_errors=True)
     network.cell.eval()
     return network, curve
@@ -77,6 +65,8 @@ def _untrained(corpus: Corpus, examples: Examples, params: ModelParams, seed: in
     cell = make_cell(
         params, Sizes(len(corpus.vocabulary), bank.photos.shape[1], bank.regions.shape[1])
     )
+    if params.embeddings:
+        initialise_from(params.embeddings, cell.embed, corpus.vocabulary.tokens)
     network = Network(cell.to(best_device()), corpus.vocabulary)
     rows = np.random.default_rng(0).permutation(np.unique(examples.rows))
     sample = network.batch(corpus.scenes.take(rows[:PHOTOS_FOR_STATISTICS]))

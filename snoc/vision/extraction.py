@@ -5,14 +5,27 @@ and the global feature. So detecting, pooling and encoding run each backbone onc
 """
 
 import hashlib
+from typing import Protocol
 
 import numpy as np
+from PIL.Image import Image
 
-from snoc.datasets.photos import Photo
 from snoc.errors import SnocError
 from snoc.store.cache import Entry, ExtractionCache
 from snoc.vision.pooling import pool_boxes
 from snoc.vision.protocols import Detections, Detector, Encoder, Floats
+
+
+class Picture(Protocol):
+    """A photo that is known by its content, and decoded only if the cache lacks it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sha256(self) -> str: ...
+
+    def open(self) -> Image: ...
 
 
 class CachedDetector:
@@ -20,7 +33,7 @@ class CachedDetector:
         self._detector = detector
         self._cache = ExtractionCache(detector.fingerprint)
 
-    def detections(self, photo: Photo) -> Detections:
+    def detections(self, photo: Picture) -> Detections:
         entry = self._cache.get(photo.sha256)
         if entry is None:
             found = self._detector.detect(photo.open(), photo.name)
@@ -33,7 +46,7 @@ class CachedDetector:
             self._cache.put(photo.sha256, entry)
         return Detections(**entry)
 
-    def regions(self, photo: Photo, boxes: Floats) -> Floats:
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """The features that the detector's own head gave to its `boxes`: (R, D)."""
         found = self.detections(photo)
         if found.features.shape[1] == 0:
@@ -49,17 +62,17 @@ class CachedEncoder:
         self._encoder = encoder
         self._cache = ExtractionCache(encoder.fingerprint)
 
-    def feature(self, photo: Photo) -> Floats:
+    def feature(self, photo: Picture) -> Floats:
         """The global feature: (G,)."""
         entry = self._cache.get(photo.sha256) or self._run(photo, np.zeros((0, 4), np.float32))
         return entry["feature"]
 
-    def regions(self, photo: Photo, boxes: Floats) -> Floats:
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """The feature map pooled over each of the `boxes`: (R, D)."""
         entry = self._cache.get(_regions_key(photo, boxes)) or self._run(photo, boxes)
         return entry["regions"]
 
-    def _run(self, photo: Photo, boxes: Floats) -> Entry:
+    def _run(self, photo: Picture, boxes: Floats) -> Entry:
         encoding = self._encoder.encode(photo.open())
         feature = {"feature": encoding.feature.astype(np.float16)}
         regions = {"regions": pool_boxes(encoding.feature_map, boxes).astype(np.float16)}
@@ -68,5 +81,5 @@ class CachedEncoder:
         return feature | regions
 
 
-def _regions_key(photo: Photo, boxes: Floats) -> str:
+def _regions_key(photo: Picture, boxes: Floats) -> str:
     return f"{photo.sha256}-{hashlib.sha256(boxes.tobytes()).hexdigest()[:16]}"

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: run test lint
+
+run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
+	dvc repro
+	@python -m pipeline.show
+	@echo
+	@dvc metrics show --md
+	@echo "Try next:"
+	@echo "  source $(VENV)/bin/activate"
+	@echo "  dvc exp run -S memory.size=6 && dvc metrics diff"
+	@echo "  dvc plots show"
+	@echo "  snoc init ../mine --images PHOTOS --captions FILE --novel zebra,pizza"
+
+test: $(VENV)/.installed
+	OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup
+
+lint: $(VENV)/.installed
+	ruff check . && ruff format --check . && mypy && lint-imports
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# A download as a zip has no repository, and DVC needs one with a commit.
+.git:
+	git init --quiet && git add --all
+	git -c user.name=snoc -c user.email=snoc@localhost commit --quiet --message "Import snoc"

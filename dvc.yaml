@@ -1,0 +1,280 @@
+# The pipeline; docs/architecture.md explains it. A stage lists just the parameters and modules
+# that it uses (tests/pipeline/test_declarations.py checks both), so a change reruns little.
+stages:
+  draw:
+    # Draw the demo's scenes.
+    foreach: ${source.draw}
+    do:
+      cmd: python -m pipeline.draw
+      params: [source.scenes, data.novel]
+      deps: [
+        pipeline/draw.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+        snoc/__init__.py, snoc/console.py, snoc/errors.py,
+        snoc/datasets/demo.py, snoc/store]
+      outs: [data/demo]
+
+  download:
+    # Fetch COCO. The output is links into the user's cache, so DVC stores no second copy.
+    foreach: ${source.download}
+    do:
+      cmd: python -m pipeline.download
+      params: [source.download, source.local_copy]
+      deps: [
+        pipeline/download.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+        snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+        snoc/datasets/captions, snoc/datasets/coco.py, snoc/datasets/download.py, snoc/store]
+      outs:
+        - data/coco: {cache: false}
+
+  # ---- Extraction
+
+  scan:
+    cmd: python -m pipeline.scan
+    params: [data.images, data.donors, data.on_bad_image]
+    deps: [
+      "${data.images}", "${data.donors}",
+      pipeline/scan.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py,
+      snoc/datasets/photos.py, snoc/store]
+    outs: [data/photos.json]
+
+  prepare:
+    cmd: python -m pipeline.prepare
+    params: [data, detector]
+    deps: [
+      data/photos.json, "${data.captions}", "${data.splits}",
+      "${detector.config}", "${detector.weights}", "${detector.boxes}",
+      pipeline/prepare.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/datasets/matching.py,
+      snoc/datasets/params.py, snoc/datasets/photos.py, snoc/datasets/prepare.py,
+      snoc/datasets/splits.py, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py,
+      snoc/store, snoc/vision/detectors, snoc/vision/hub.py, snoc/vision/params.py,
+      snoc/vision/protocols.py, snoc/vision/tensors.py, snoc/vision/weights.py]
+    outs: [data/dataset.json, data/references, data/prepared.json]
+
+  detect:
+    cmd: python -m pipeline.detect
+    params: [detector]
+    deps: [
+      data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
+      pipeline/detect.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/photos.py, snoc/store, snoc/vision]
+    outs: [data/detections.zarr]
+
+  pool:
+    cmd: python -m pipeline.pool
+    params: [pool, encoder, detector]
+    deps: [
+      data/photos.json, data/detections.zarr,
+      "${encoder.weights}", "${detector.config}", "${detector.weights}",
+      pipeline/pool.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/photos.py, snoc/store, snoc/vision]
+    outs: [data/regions.zarr]
+
+  encode:
+    cmd: python -m pipeline.encode
+    params: [encoder]
+    deps: [
+      data/photos.json, "${encoder.weights}",
+      pipeline/encode.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/photos.py, snoc/store, snoc/vision]
+    outs: [data/features.zarr]
+
+  # ---- SNOC: the zero-shot captioner
+
+  prototypes:
+    cmd: python -m pipeline.prototypes
+    params: [prototypes]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr,
+      pipeline/prototypes.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
+      snoc/store, snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/prototypes.safetensors]
+
+  memory:
+    cmd: python -m pipeline.memory
+    params: [memory]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
+      pipeline/memory.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/store, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
+    outs: [data/memory.zarr]
+
+  train:
+    cmd: python -m pipeline.train
+    params: [seed, model, train]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr,
+      pipeline/train.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
+      snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
+      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/networks/snoc, data/curves/snoc.csv]
+
+  caption:
+    cmd: python -m pipeline.caption
+    params: [decode, memory, detector, encoder, pool, source.draw]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr, data/prototypes.safetensors, data/networks/snoc,
+      pipeline/caption.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
+      snoc/models, snoc/store, snoc/vision/params.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
+    outs: [
+      data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
+      data/captions/snoc.val.json, data/captions/snoc.val.words.json]
+
+  # ---- FDM: a captioner that also trains on made-up pairs. With `fdm.enabled: false` these
+  # stages leave their outputs empty.
+
+  train_base:
+    cmd: python -m pipeline.fdm train_base
+    params: [fdm.enabled, fdm.base_epochs, seed, model, train]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      pipeline/fdm/train_base.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
+      pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
+      snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
+      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/networks/base]
+
+  confuse:
+    cmd: python -m pipeline.fdm confuse
+    params: [fdm.enabled, fdm.confusion]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/prototypes.safetensors, data/networks/base,
+      pipeline/fdm/confuse.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
+      pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/confusion.py, snoc/fdm/params.py,
+      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/store,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/fdm/confusions]
+
+  parse:
+    cmd: python -m pipeline.fdm parse
+    params: [fdm.enabled]
+    deps: [
+      data/dataset.json,
+      pipeline/fdm/parse.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
+      pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py,
+      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs/chunking.py, snoc/graphs/graph.py,
+      snoc/graphs/parser.py, snoc/graphs/tagging.py, snoc/graphs/wordlists.py, snoc/language,
+      snoc/store]
+    outs: [data/fdm/graphs.json]
+
+  train_attributes:
+    cmd: python -m pipeline.fdm train_attributes
+    params: [fdm.enabled, fdm.attributes, seed]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/fdm/graphs.json,
+      "${fdm.attributes.visual_genome}",
+      pipeline/fdm/train_attributes.py, pipeline/__init__.py, pipeline/fdm/__main__.py,
+      pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/fdm/attributes.py, snoc/fdm/descriptions.py,
+      snoc/fdm/graphs.py, snoc/fdm/params.py, snoc/graphs/edit.py, snoc/graphs/graph.py,
+      snoc/graphs/params.py, snoc/graphs/tagging.py, snoc/graphs/wordlists.py, snoc/language,
+      snoc/memory, snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/store,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/fdm/attributes]
+
+  train_graph:
+    cmd: python -m pipeline.fdm train_graph
+    params: [fdm.enabled, fdm.writer, seed]
+    deps: [
+      data/dataset.json, data/fdm/graphs.json,
+      pipeline/fdm/train_graph.py, pipeline/__init__.py, pipeline/fdm/__main__.py,
+      pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/graphs.py, snoc/graphs,
+      snoc/language, snoc/store]
+    outs: [data/fdm/writer]
+
+  augment:
+    cmd: python -m pipeline.fdm augment
+    params: [fdm.enabled, fdm.augment, seed]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr,
+      data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
+      pipeline/fdm/augment.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
+      pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/attributes.py,
+      snoc/fdm/confusion.py, snoc/fdm/graphs.py, snoc/fdm/pairs.py, snoc/fdm/params.py,
+      snoc/fdm/sentences.py, snoc/fdm/swaps.py, snoc/graphs, snoc/language, snoc/memory,
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/store,
+      snoc/training/corpus.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/fdm/pairs]
+
+  train_fdm:
+    cmd: python -m pipeline.fdm train_fdm
+    params: [fdm.enabled, fdm.cell, fdm.global_mix, seed, model, train]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr, data/fdm/pairs,
+      pipeline/fdm/train_fdm.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
+      pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/pairs.py, snoc/language, snoc/memory,
+      snoc/models, snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
+      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/networks/fdm, data/curves/fdm.csv]
+
+  caption_fdm:
+    cmd: python -m pipeline.fdm caption_fdm
+    params: [fdm.enabled, decode, memory, detector, encoder, pool, source.draw]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr, data/prototypes.safetensors, data/networks/fdm,
+      pipeline/fdm/caption_fdm.py, pipeline/__init__.py, pipeline/caption.py,
+      pipeline/fdm/__main__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
+      snoc/models, snoc/store, snoc/vision/params.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
+    outs: [
+      data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
+      data/captions/fdm.val.json, data/captions/fdm.val.words.json]
+
+  # ---- Judgement
+
+  evaluate:
+    cmd: python -m pipeline.evaluate
+    params: [score, fdm.enabled]
+    deps: [
+      data/dataset.json, data/references,
+      data/captions/snoc.json, data/captions/snoc.val.json,
+      data/captions/fdm.json, data/captions/fdm.val.json,
+      pipeline/evaluate.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/language, snoc/scoring, snoc/store]
+    outs: [data/scores.json, metrics.json]
+
+metrics: [metrics.json]
+
+plots:
+  - Loss a token:
+      x: epoch
+      y:
+        data/curves/snoc.csv: [train_loss, val_loss]
+        data/curves/fdm.csv: [train_loss, val_loss]

@@ -1,0 +1,35 @@
+"""Pack a trained network into a model folder, and caption val and test with that folder."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.captioner.model import Model, Settings, pinned
+from snoc.datasets.dataset import Dataset
+from snoc.decoding.captions import decode, save_captions
+from snoc.memory.prototypes import Prototypes
+from snoc.memory.scenes import Scenes
+from snoc.models.network import Network
+from snoc.store.arrays import ArrayStore
+from snoc.vision.regions import DETECTIONS, GLOBAL_FEATURES
+
+
+def main(params: Params, name: str = "snoc") -> None:
+    settings = Settings(
+        detector=pinned(params.detector, ArrayStore.open(paths.DETECTIONS, DETECTIONS)),
+        encoder=pinned(params.encoder, ArrayStore.open(paths.FEATURES, GLOBAL_FEATURES)),
+        pool=params.pool,
+        memory=params.memory,
+        decode=params.decode,
+        trained_on_drawings=bool(params.source.draw),
+    )
+    network = Network.load(paths.NETWORKS / name)
+    Model(network, Prototypes.load(paths.PROTOTYPES), settings).save(paths.MODELS / name)
+
+    scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
+    splits = Dataset.load(paths.DATASET).splits
+    for split, stem in (("val", f"{name}.val"), ("test", name)):
+        captions = decode(network, scenes.take(splits[split].rows), params.decode)
+        save_captions(splits[split].ids, captions, paths.CAPTIONS / f"{stem}.json")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Find the most confident boxes of each photo."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.photos import load_photos
+from snoc.vision.detectors import make_detector
+from snoc.vision.stores import store_detections
+
+
+def main(params: Params) -> None:
+    detector = make_detector(params.detector)
+    store_detections(paths.DETECTIONS, load_photos(paths.PHOTOS), detector, params.detector.top)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,14 @@
+"""Fetch COCO, or link to the copy that the user has."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.coco import fetch_coco
+
+
+def main(params: Params) -> None:
+    (edition,) = params.source.download
+    fetch_coco(edition, paths.COCO, params.source.local_copy)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,13 @@
+"""Draw the demo's scenes and write their captions."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.demo import draw_scenes
+
+
+def main(params: Params) -> None:
+    draw_scenes(paths.DEMO, params.source.scenes, params.data.novel)
+
+
+if __name__ == "__main__":
+    run(main)

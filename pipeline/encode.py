@@ -1,0 +1,15 @@
+"""Give each photo one global feature."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.photos import load_photos
+from snoc.vision.encoders import make_encoder
+from snoc.vision.stores import store_features
+
+
+def main(params: Params) -> None:
+    store_features(paths.FEATURES, load_photos(paths.PHOTOS), make_encoder(params.encoder))
+
+
+if __name__ == "__main__":
+    run(main)

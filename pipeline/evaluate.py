@@ -1,0 +1,28 @@
+"""Score each model's captions of val and test."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.dataset import Dataset
+from snoc.scoring.evaluation import evaluate, headline
+from snoc.scoring.references import ReferenceFile
+from snoc.scoring.results import read_results
+from snoc.store.files import write_json
+
+
+def main(params: Params) -> None:
+    dataset = Dataset.load(paths.DATASET)
+    models = ["snoc", "fdm"] if params.fdm.enabled else ["snoc"]
+    splits = {
+        split: (
+            ReferenceFile.read(paths.REFERENCES / f"{split}.json").captions,
+            {model: read_results(paths.CAPTIONS / f"{model}{suffix}") for model in models},
+        )
+        for split, suffix in (("val", ".val.json"), ("test", ".json"))
+    }
+    scores = evaluate(splits, dataset.vocabulary, dataset.held_out, params.score)
+    write_json(paths.SCORES, scores, indent=1)
+    write_json(paths.METRICS, {model: headline(scores[model]) for model in models}, indent=2)
+
+
+if __name__ == "__main__":
+    run(main)

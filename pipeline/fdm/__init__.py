@@ -1,0 +1,1 @@
+"""The stages of the FDM branch, run as `python -m pipeline.fdm STAGE`."""

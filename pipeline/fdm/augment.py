@@ -1,0 +1,30 @@
+"""Put donors' regions into training photos, and write the sentences that go with them."""
+
+from pipeline import paths
+from pipeline.stage import Params
+from snoc.datasets.dataset import Dataset
+from snoc.fdm.attributes import AttributeClassifier
+from snoc.fdm.confusion import load_confusions
+from snoc.fdm.graphs import load_graphs
+from snoc.fdm.sentences import GraphReconstruction, WordReplacement, write_pairs
+from snoc.fdm.swaps import choose_swaps
+from snoc.graphs.writer import Writer
+from snoc.vision.regions import Regions, load_region_features
+
+
+def main(params: Params) -> None:
+    dataset, graphs = Dataset.load(paths.DATASET), load_graphs(paths.GRAPHS)
+    confusions, regions = load_confusions(paths.CONFUSIONS), Regions.load(paths.DETECTIONS)
+    settings = params.fdm.augment
+    swaps = choose_swaps(confusions, dataset, graphs, regions, settings, params.seed)
+
+    donors = sorted({swap.donor for swap in swaps})
+    attributes = AttributeClassifier.load(paths.ATTRIBUTES).predict(
+        load_region_features(paths.REGIONS)[donors], settings.attribute_probability
+    )
+    rewriter = (
+        GraphReconstruction(dataset, graphs, Writer.load(paths.WRITER))
+        if settings.sentences == "graph"
+        else WordReplacement(dataset)
+    )
+    write_pairs(swaps, dict(zip(donors, attributes, strict=True)), rewriter, dataset, paths.PAIRS)

@@ -1,0 +1,8 @@
+"""Pack the augmented captioner into a model folder, and caption val and test with it."""
+
+from pipeline import caption
+from pipeline.stage import Params
+
+
+def main(params: Params) -> None:
+    caption.main(params, "fdm")

@@ -1,0 +1,30 @@
+"""Find the seen objects that the plain captioner names in each novel one's place."""
+
+from pipeline import paths
+from pipeline.stage import Params
+from snoc.datasets.dataset import Dataset
+from snoc.decoding.captions import decode
+from snoc.decoding.params import DecodeParams
+from snoc.fdm.confusion import count_confusions, fixed_confusions, save_confusions, showing_novel
+from snoc.memory.prototypes import Prototypes
+from snoc.memory.scenes import Scenes
+from snoc.models.network import Network
+
+
+def main(params: Params) -> None:
+    dataset, settings = Dataset.load(paths.DATASET), params.fdm.confusion
+    vocabulary = dataset.vocabulary
+    if settings.fixed:
+        confusions = fixed_confusions(settings.fixed, vocabulary)
+    else:
+        scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, memory=None)
+        scenes = scenes.take(dataset.splits["val"].rows + dataset.donors)
+        scenes = scenes.take(showing_novel(scenes.regions, vocabulary.novel, settings.min_score))
+        captions = decode(
+            Network.load(paths.NETWORKS / "base"), scenes, DecodeParams(constrain=False)
+        )
+        prototypes = Prototypes.load(paths.PROTOTYPES)
+        confusions = count_confusions(
+            [c.text for c in captions], scenes, prototypes, vocabulary, settings
+        )
+    save_confusions(confusions, vocabulary.lexicon.names, paths.CONFUSIONS)

@@ -1,0 +1,21 @@
+"""Train the classifier that tells a region's attributes."""
+
+from pipeline import paths
+from pipeline.stage import Params
+from snoc.datasets.dataset import Dataset
+from snoc.fdm.attributes import AttributeClassifier
+from snoc.fdm.descriptions import from_captions, from_visual_genome
+from snoc.fdm.graphs import load_graphs
+from snoc.vision.regions import Regions, load_region_features
+
+
+def main(params: Params) -> None:
+    dataset, regions = Dataset.load(paths.DATASET), Regions.load(paths.DETECTIONS)
+    settings = params.fdm.attributes
+    examples = (
+        from_visual_genome(settings.visual_genome, dataset, regions)
+        if settings.visual_genome
+        else from_captions(dataset, load_graphs(paths.GRAPHS), regions, settings.min_score)
+    )
+    features = load_region_features(paths.REGIONS)
+    AttributeClassifier.train(examples, features, settings, params.seed).save(paths.ATTRIBUTES)

@@ -1,0 +1,14 @@
+"""Train the decoder that writes a sentence from a scene graph."""
+
+from pipeline import paths
+from pipeline.stage import Params
+from snoc.datasets.dataset import Dataset
+from snoc.fdm.graphs import load_graphs
+from snoc.graphs.training import train_writer
+from snoc.language.words import sentence
+
+
+def main(params: Params) -> None:
+    sentences = [sentence(tokens) for _, tokens in Dataset.load(paths.DATASET).sentences]
+    writer = train_writer(load_graphs(paths.GRAPHS), sentences, params.fdm.writer, params.seed)
+    writer.save(paths.WRITER)

@@ -1,0 +1,23 @@
+"""Write each photo's objects into its key-value memory, with their proxy words."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.dataset import Dataset
+from snoc.memory.prototypes import Prototypes
+from snoc.memory.slots import Memory
+from snoc.vision.regions import Regions, load_region_features
+
+
+def main(params: Params) -> None:
+    memory = Memory.build(
+        Regions.load(paths.DETECTIONS),
+        load_region_features(paths.REGIONS),
+        Prototypes.load(paths.PROTOTYPES),
+        Dataset.load(paths.DATASET).vocabulary,
+        params.memory,
+    )
+    memory.save(paths.MEMORY)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,23 @@
+"""Give each box a feature, from the encoder's feature map or the detector's own head."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.photos import load_photos
+from snoc.vision.detectors import make_detector
+from snoc.vision.encoders import make_encoder
+from snoc.vision.extraction import CachedDetector, CachedEncoder
+from snoc.vision.regions import Regions
+from snoc.vision.stores import store_regions
+
+
+def main(params: Params) -> None:
+    source = (
+        CachedEncoder(make_encoder(params.encoder))
+        if params.pool.source == "encoder"
+        else CachedDetector(make_detector(params.detector))
+    )
+    store_regions(paths.REGIONS, load_photos(paths.PHOTOS), Regions.load(paths.DETECTIONS), source)
+
+
+if __name__ == "__main__":
+    run(main)

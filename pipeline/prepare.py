@@ -1,0 +1,25 @@
+"""Split the photos, hold out the novel objects, and build the vocabulary from what remains."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.photos import load_photos
+from snoc.datasets.prepare import prepare
+from snoc.language.lexicon import Lexicon
+from snoc.scoring.naming import naming
+from snoc.store.files import write_json
+from snoc.vision.detectors import make_detector
+
+
+def main(params: Params) -> None:
+    lexicon = Lexicon.of(make_detector(params.detector).classes)
+    protocol = "snoc" if params.data.hold_out_by == "names" else params.data.hold_out_by
+    held_out = naming(protocol, params.data.novel, lexicon)
+    prepared = prepare(load_photos(paths.PHOTOS), lexicon, held_out.named, params.data)
+    prepared.dataset.save(paths.DATASET)
+    for split, references in prepared.references.items():
+        write_json(paths.REFERENCES / f"{split}.json", references)
+    write_json(paths.PREPARED, prepared.summary, indent=2)
+
+
+if __name__ == "__main__":
+    run(main)

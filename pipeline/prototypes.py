@@ -1,0 +1,19 @@
+"""Average each seen class's region features into a prototype."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.dataset import Dataset
+from snoc.memory.prototypes import Prototypes
+from snoc.vision.regions import Regions, load_region_features
+
+
+def main(params: Params) -> None:
+    dataset = Dataset.load(paths.DATASET)
+    train = Regions.load(paths.DETECTIONS).take(dataset.splits["train"].rows)
+    features = load_region_features(paths.REGIONS)
+    prototypes = Prototypes.build(train, features, dataset.vocabulary.seen, params.prototypes)
+    prototypes.save(paths.PROTOTYPES)
+
+
+if __name__ == "__main__":
+    run(main)

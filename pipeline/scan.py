@@ -1,0 +1,14 @@
+"""List the photos with their content hash and size, and find those that cannot be read."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.photos import save_photos, scan
+
+
+def main(params: Params) -> None:
+    photos = scan(params.data.images, params.data.donors, params.data.on_bad_image == "skip")
+    save_photos(photos, paths.PHOTOS)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,20 @@
+"""Train the zero-shot captioner. No sentence about a novel object reaches it."""
+
+from pipeline import paths
+from pipeline.stage import Params, run
+from snoc.datasets.dataset import Dataset
+from snoc.memory.scenes import Scenes
+from snoc.training.corpus import Corpus
+from snoc.training.trainer import save_curve, train
+
+
+def main(params: Params) -> None:
+    scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
+    corpus = Corpus.of(Dataset.load(paths.DATASET), scenes, params.train.hide_novel)
+    network, curve = train(corpus, params.model, params.train, params.seed)
+    network.save(paths.NETWORKS / "snoc")
+    save_curve(curve, paths.CURVES / "snoc.csv")
+
+
+if __name__ == "__main__":
+    run(main)

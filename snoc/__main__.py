@@ -1,0 +1,3 @@
+from snoc.cli.app import main
+
+main()

@@ -1,0 +1,41 @@
+"""The commands, under one name."""
+
+from typing import Annotated
+
+import typer
+
+import snoc
+from snoc.cli.parse import parse
+from snoc.cli.score import score
+from snoc.cli.workspace import init, preset
+from snoc.console import reporting
+
+app = typer.Typer(
+    help=snoc.__doc__,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (init, preset, score, parse):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"snoc {snoc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    with reporting():
+        app(prog_name="snoc")

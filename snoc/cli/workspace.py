@@ -1,0 +1,52 @@
+"""`snoc init` and `snoc preset`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from snoc.errors import SnocError
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    images: Annotated[Path | None, Option(help="A folder of photos.")] = None,
+    captions: Annotated[Path | None, Option(help="Their captions: COCO JSON, CSV, ...")] = None,
+    splits: Annotated[
+        Path | None, Option(help="A folder with train.txt, val.txt and test.txt.")
+    ] = None,
+    donors: Annotated[
+        Path | None, Option(help="A folder of photos of novel objects, without captions.")
+    ] = None,
+    novel: Annotated[
+        str | None, Option(metavar="A,B,C", help="Objects to hold out of training, and to score.")
+    ] = None,
+    preset: Annotated[list[str] | None, Option(help="A preset to apply; repeatable.")] = None,
+) -> None:
+    """Make DIR a Git and DVC workspace, or update one. With no data it is the demo."""
+    from snoc.workspace.init import Inputs, init_workspace
+
+    names = None if novel is None else [name.strip() for name in novel.split(",") if name.strip()]
+    init_workspace(folder, Inputs(images, captions, splits, donors, names), preset or [])
+    print(
+        f"The workspace is ready. Next:\n"
+        f"  cd {shlex.quote(str(folder))}\n"
+        "  dvc repro                      # extract, train, caption and score\n"
+        "  dvc metrics show\n"
+        "  dvc exp run -S memory.size=6   # an experiment; `dvc metrics diff` compares it"
+    )
+
+
+def preset(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
+    """Write presets into ./params.yaml, one after the other.
+
+    Data: demo, coco-5k, coco. Models: photos, offline, vgg-frcnn, paper-snoc, paper-fdm.
+    """
+    from snoc.workspace.overlays import overlaid, overlays, write_params
+
+    path, changes = Path("params.yaml"), overlays(names)
+    if not path.exists():
+        raise SnocError("There is no params.yaml here. Go to a workspace, or `snoc init` one.")
+    write_params(overlaid(path, changes), path)
+    print(f"Wrote {', '.join(names)} into params.yaml. `dvc repro` runs what that changes.")

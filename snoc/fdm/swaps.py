@@ -1,0 +1,98 @@
+"""Choosing which region of which donor goes into which training photo."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from snoc.datasets.dataset import Dataset
+from snoc.errors import first_few
+from snoc.fdm.confusion import Confusion
+from snoc.fdm.params import AugmentParams
+from snoc.graphs.edit import nodes_naming
+from snoc.graphs.graph import SceneGraph
+from snoc.vision.protocols import Ints
+from snoc.vision.regions import Regions
+
+log = logging.getLogger(__name__)
+
+
+class Swap(NamedTuple):
+    row: int
+    old: int
+    new: int
+    donor: int
+    captions: list[int]  # the training sentences of that photo that are about the old object
+
+
+def choose_swaps(
+    confusions: Sequence[Confusion],
+    dataset: Dataset,
+    graphs: Sequence[SceneGraph],
+    regions: Regions,
+    params: AugmentParams,
+    seed: int,
+) -> list[Swap]:
+    """`params.pairs` swaps for each novel object, shared out by its confusions."""
+    if params.pairs == 0:
+        return []
+    names, donor_regions = dataset.vocabulary.lexicon.names, regions.take(dataset.donors)
+    hosts = _hosts(dataset, graphs, regions, params.min_score)
+    swaps = []
+    for confusion in confusions:
+        rng = np.random.default_rng([seed, confusion.novel])
+        donors = _donors(donor_regions, confusion.novel, params)
+        shares = {old: share for old, share in confusion.shares.items() if hosts[old]}
+        if not len(donors) or not shares:
+            continue
+        for old, count in share_out(params.pairs, shares).items():
+            rows = np.resize(rng.permutation(list(hosts[old])), count).tolist()
+            lent = np.resize(rng.permutation(donors), count).tolist()
+            swaps += [
+                Swap(row, old, confusion.novel, donor, hosts[old][row])
+                for row, donor in zip(rows, rng.permutation(lent).tolist(), strict=True)
+            ]
+
+    wanted = {*dataset.held_out, *(confusion.novel for confusion in confusions)}
+    if left := [names[label] for label in sorted(wanted - {swap.new for swap in swaps})]:
+        log.warning(
+            f"No pairs for {first_few(left)}: no donor photo shows it clearly, or no training "
+            "caption names what it is taken for. It stays zero-shot, through its proxy word."
+        )
+    return swaps
+
+
+def share_out(total: int, shares: Mapping[int, float]) -> dict[int, int]:
+    """Whole numbers in proportion to the shares, that sum to `total`."""
+    cumulative = np.cumsum(list(shares.values()))
+    counts = np.diff(np.rint(total * cumulative / cumulative[-1]).astype(int), prepend=0)
+    return dict(zip(shares, counts.tolist(), strict=True))
+
+
+def _donors(regions: Regions, label: int, params: AugmentParams) -> Ints:
+    """The largest sure box of each donor photo first, then the second largest, and so on."""
+    areas = regions.areas * ((regions.labels == label) & (regions.scores >= params.min_score))
+    ranks = np.argsort(np.argsort(-areas, axis=1), axis=1)
+    found = areas > 0
+    order = np.lexsort((-areas[found], ranks[found]))
+    chosen: Ints = regions.ids[found][order[: params.donors]]
+    return chosen
+
+
+def _hosts(
+    dataset: Dataset, graphs: Sequence[SceneGraph], regions: Regions, min_score: float
+) -> dict[int, dict[int, list[int]]]:
+    """For each class, the photos that show it, with their sentences that have it as a node."""
+    lexicon = dataset.vocabulary.lexicon
+    hosts: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    for index, ((row, tokens), graph) in enumerate(zip(dataset.sentences, graphs, strict=True)):
+        named = [mention.label for mention in map(lexicon.mention, tokens) if mention]
+        for label in set(named) & set(
+            regions.labels[row, regions.scores[row] >= min_score].tolist()
+        ):
+            # In "a train at a train station", the second mention would outlive the swap.
+            if len(nodes_naming(graph, lexicon, label)) == named.count(label):
+                hosts[label].setdefault(row, []).append(index)
+    return hosts

@@ -1,0 +1,56 @@
+"""A run's scores: all of them, and the few that fit in `dvc metrics diff`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from snoc.language.vocabulary import Vocabulary
+from snoc.scoring.params import ScoreParams
+from snoc.scoring.scorer import Scorer
+
+References = Mapping[str, Sequence[str]]
+Results = Mapping[str, Mapping[str, str]]  # by model, then by photo
+
+# Where each figure of metrics.json is among a model's scores.
+HEADLINE = {
+    "f1": "test.f1",
+    "novel.cider": "test.novel.cider",
+    "novel.meteor": "test.novel.meteor",
+    "seen.cider": "test.seen.cider",
+    "seen.meteor": "test.seen.meteor",
+    "val.f1": "val.f1",
+    "val.cider": "val.cider",
+}
+
+
+def evaluate(
+    splits: Mapping[str, tuple[References, Results]],
+    vocabulary: Vocabulary,
+    held_out: Sequence[int],
+    params: ScoreParams,
+) -> dict[str, dict[str, Any]]:
+    """By model, then by split. Val gets F1 and CIDEr alone, and a photo needs a reference."""
+    names = vocabulary.lexicon.names
+    novel = [names[label] for label in held_out]
+    seen = [name for name, is_seen in zip(names, vocabulary.seen, strict=True) if is_seen]
+    to_tune_by = params.model_copy(update={"metrics": ("f1", "cider")})
+    scores: dict[str, dict[str, Any]] = {}
+    for split, (references, results) in splits.items():
+        scorer = Scorer(params if split == "test" else to_tune_by, novel, seen, vocabulary.lexicon)
+        systems = [{id: r[id] for id in r if references[id]} for r in results.values()]
+        summaries = [s.summary() for s in scorer.score(references, *systems)] if systems[0] else []
+        for model, summary in zip(results, summaries or [{}] * len(results), strict=True):
+            scores.setdefault(model, {})[split] = summary
+    return scores
+
+
+def headline(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """Of one model. A figure that is undefined, such as F1 without novel objects, is left out."""
+    figures: dict[str, Any] = {}
+    for name, place in HEADLINE.items():
+        value: Any = scores
+        for key in place.split("."):
+            value = (value or {}).get(key)
+        if value is not None:
+            group, _, last = name.rpartition(".")
+            (figures.setdefault(group, {}) if group else figures)[last] = round(value, 2)
+    return figures

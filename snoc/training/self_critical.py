@@ -1,0 +1,111 @@
+"""Self-critical sequence training (Rennie et al. 2017), with greedy decoding as the baseline."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from snoc.decoding.captions import spell
+from snoc.language.vocabulary import END, PAD, START, UNKNOWN
+from snoc.language.words import sentence, words
+from snoc.memory.scenes import Scenes
+from snoc.models.batch import SceneBatch
+from snoc.models.network import Network
+from snoc.scoring.cider import CiderD
+from snoc.scoring.meteor import Meteor
+from snoc.training.corpus import Corpus
+from snoc.training.likelihood import log_likelihood
+from snoc.training.params import TrainParams
+from snoc.vision.protocols import Ints
+
+# From captions, and each one's index among the references, to their scores.
+Reward = Callable[[Sequence[str], Sequence[int]], NDArray[np.float64]]
+
+
+class SelfCritical:
+    name = "self-critical"
+
+    def __init__(
+        self, network: Network, scenes: Scenes, reward: Reward, params: TrainParams
+    ) -> None:
+        self._network, self._scenes, self._reward, self._params = network, scenes, reward, params
+        self._rewards: list[float] = []
+
+    @classmethod
+    @contextmanager
+    def on(cls, network: Network, corpus: Corpus, params: TrainParams) -> Iterator["SelfCritical"]:
+        references = defaultdict(list)
+        for row, tokens in corpus.sentences:
+            references[row].append(sentence(tokens))
+        nouns = [form for noun in corpus.vocabulary.spoken for form in noun]
+        sayable = [*corpus.vocabulary.tokens, *nouns, "a an"]
+        with _REWARDS[params.self_critical.reward](list(references.values()), sayable) as reward:
+            yield cls(network, corpus.scenes.take(list(references)), reward, params)
+
+    def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
+        order, size = rng.permutation(len(self._scenes)), self._params.batch
+        return np.split(order, range(size, len(order), size))
+
+    def loss(self, batch: Ints) -> Tensor:
+        scenes = self._scenes.take(batch)
+        scene = self._network.batch(scenes)
+        self._network.cell.eval()
+        sampled = self._unroll(scene, lambda scores: scores.softmax(-1).multinomial(1)[:, 0])
+        greedy = self._unroll(scene, lambda scores: scores.argmax(-1))
+        self._network.cell.train()
+        earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
+        self._rewards += baseline.tolist()
+        likelihood = log_likelihood(self._network, scene, sampled).sum(1)
+        return -(likelihood.new_tensor(earned - baseline) * likelihood).mean()
+
+    def report(self) -> dict[str, float]:
+        rewards, self._rewards = self._rewards, []
+        return {"reward": float(np.mean(rewards))}
+
+    @torch.no_grad()
+    def _unroll(self, scene: SceneBatch, choose: Callable[[Tensor], Tensor]) -> Tensor:
+        """(B, T): actions, END, then PAD."""
+        context, state = self._network.cell.begin(scene)
+        steps = [scene.labels.new_full((len(scene.labels),), START)]
+        while len(steps) <= self._params.max_length + 1:
+            ended = (steps[-1] == END) | (steps[-1] == PAD)
+            if ended.all():
+                break
+            log_probs, state = self._network.cell(steps[-1][:, None], context, state)
+            log_probs[..., [PAD, START, UNKNOWN]] = -torch.inf
+            steps.append(choose(log_probs[:, 0]).masked_fill(ended, PAD))
+        return torch.stack(steps[1:], 1)
+
+    def _score(self, actions: Tensor, scenes: Scenes, batch: Ints) -> NDArray[np.float64]:
+        captions = [
+            spell(row, [0.0] * len(row), self._network.vocabulary, scenes, index).text
+            for index, row in enumerate(actions.tolist())
+        ]
+        return self._reward(captions, batch.tolist())
+
+
+@contextmanager
+def _cider(references: list[list[str]], sayable: list[str]) -> Iterator[Reward]:
+    # With the full stop as a word, or "a cat sitting on a" would cost nothing.
+    cider = CiderD([[[*words(text), "."] for text in photo] for photo in references])
+    yield lambda captions, photos: cider.score([[*words(c), "."] for c in captions], photos)
+
+
+@contextmanager
+def _meteor(references: list[list[str]], sayable: list[str]) -> Iterator[Reward]:
+    def spaced(text: str) -> str:
+        return " ".join(words(text))
+
+    tokenised = [list(map(spaced, photo)) for photo in references]
+    with Meteor([*map(spaced, sayable), *map(" ".join, tokenised)]) as meteor:
+        yield lambda captions, photos: meteor.score(
+            list(map(spaced, captions)), [tokenised[photo] for photo in photos]
+        )
+
+
+_REWARDS: dict[str, Any] = {"cider": _cider, "meteor": _meteor}

@@ -1,0 +1,1 @@
+"""Workspaces: their parameters, the presets, and `snoc init`."""

@@ -1,0 +1,145 @@
+"""Making a folder a Git and DVC workspace that carries its own copy of the code."""
+
+import logging
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import snoc
+from snoc.datasets.captions import read_captions
+from snoc.errors import SnocError, first_few
+from snoc.store.files import Format, digest, file_sha256
+from snoc.workspace.git import Repository
+from snoc.workspace.overlays import overlaid, overlays, write_params
+from snoc.workspace.params import NONE, check_params
+
+log = logging.getLogger(__name__)
+
+FORMAT = Format("workspace", 1)
+STAMP = ".snoc.json"
+CODE = ["dvc.yaml", "pipeline", "snoc"]
+
+# The lines that each file must have.
+SCAFFOLD = {
+    ".gitignore": ["__pycache__/", "/.venv/", "/dvc_plots/"],
+    ".dvcignore": ["__pycache__", ".DS_Store"],
+    ".dvc/.gitignore": ["/config.local", "/tmp", "/cache"],
+    "data/.gitignore": ["*", "!.gitignore"],
+}
+DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the user gave. None leaves a workspace's setting as it is."""
+
+    images: Path | None = None
+    captions: Path | None = None
+    splits: Path | None = None
+    donors: Path | None = None
+    novel: Sequence[str] | None = None
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        """Absolute, because an experiment that runs in a copy of the workspace sees no `../x`."""
+        return {name: v.resolve() for name, v in vars(self).items() if isinstance(v, Path)}
+
+
+def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None:
+    """Everything is checked before anything is written."""
+    folder = folder.resolve()
+    repository = Repository(folder)
+    existed = (folder / "pipeline" / "stage.py").exists()
+    if not existed and (taken := [n for n in (*CODE, "params.yaml") if (folder / n).exists()]):
+        raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
+    params = _params(folder / "params.yaml", inputs, presets)
+    refresh = not existed or _is_outdated(folder)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    repository.create()
+    if existed and refresh and (edited := repository.changed(CODE)):
+        raise SnocError(
+            f"This snoc would replace the code in {folder}, where {first_few(edited)} has "
+            "uncommitted changes. Commit or undo them first."
+        )
+    if refresh:
+        _copy_code(folder)
+    write_params(params, folder / "params.yaml")
+    _write_scaffold(folder, inputs)
+    written = [*SCAFFOLD, ".dvc/config", "params.yaml", *([*CODE, STAMP] if refresh else [])]
+    repository.commit(written, f"{'Update' if existed else 'Create'} the snoc workspace")
+    if not repository.has_identity():
+        log.warning("`dvc exp run` needs `git config user.name` and `user.email` to be set.")
+
+
+def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
+    for name, given in inputs.paths.items():
+        if not (given.is_file() if name == "captions" else given.is_dir()):
+            kind = "file" if name == "captions" else "folder"
+            raise SnocError(f"--{name}: there is no {kind} {given}.")
+
+    changes = []
+    source = overlaid(path, [])["source"]
+    if (source["draw"] or source["download"]) and (inputs.images or inputs.captions):
+        if not (inputs.images and inputs.captions):
+            raise SnocError("--images and --captions go together. Give both.")
+        own = {"splits": NONE, "donors": NONE, "novel": [], "hold_out_by": "names"}
+        changes = [*overlays(["photos"]), {"source": {"draw": [], "download": []}, "data": own}]
+    data: dict[str, Any] = {name: given.as_posix() for name, given in inputs.paths.items()}
+    if inputs.novel is not None:
+        data["novel"] = list(inputs.novel)
+    tree = overlaid(path, [*changes, *overlays(presets), {"data": data}])
+    if inputs.captions:
+        read_captions(inputs.captions, check_params(tree, path).data.columns)
+    return tree
+
+
+def _code_files() -> dict[str, Path]:
+    """By their place in a workspace. A wheel has the pipeline inside the package."""
+    package = Path(snoc.__file__).parent
+    bundled = package / "workspace" / "bundled"
+    root = bundled if bundled.is_dir() else package.parent
+    files = {"dvc.yaml": root / "dvc.yaml"}
+    for name, source in (("pipeline", root / "pipeline"), ("snoc", package)):
+        for path in sorted(source.rglob("*")):
+            left_out = "__pycache__" in path.parts or (name == "snoc" and bundled in path.parents)
+            if path.is_file() and not left_out:
+                files[f"{name}/{path.relative_to(source).as_posix()}"] = path
+    return files
+
+
+def _code_digest() -> str:
+    return digest({name: file_sha256(path) for name, path in _code_files().items()})
+
+
+def _is_outdated(folder: Path) -> bool:
+    """Whether another snoc is installed than made it. The user's own edits do not count."""
+    if not (folder / STAMP).exists() or Path(snoc.__file__).parent.parent == folder:
+        return False  # a clone of the project, or the very code that is running
+    return bool(FORMAT.read(folder / STAMP)["code"] != _code_digest())
+
+
+def _copy_code(folder: Path) -> None:
+    for name in ("pipeline", "snoc"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name, source in _code_files().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
+    FORMAT.write(folder / STAMP, {"snoc": snoc.__version__, "code": _code_digest()}, indent=2)
+
+
+def _write_scaffold(folder: Path, inputs: Inputs) -> None:
+    # `dvc exp run` would commit the photos, as it does any dependency that Git does not ignore.
+    inside = [p.relative_to(folder) for p in inputs.paths.values() if folder in p.parents]
+    ignored = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path.as_posix()) for path in inside]
+    for name, lines in (SCAFFOLD | {".gitignore": SCAFFOLD[".gitignore"] + ignored}).items():
+        path = folder / name
+        path.parent.mkdir(exist_ok=True)
+        present = path.read_text("utf-8").splitlines() if path.exists() else []
+        merged = present + [line for line in lines if line not in present]
+        path.write_text("\n".join(merged) + "\n", "utf-8")
+    if not (config := folder / ".dvc" / "config").exists():
+        config.write_text(DVC_CONFIG)

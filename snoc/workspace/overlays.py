@@ -1,0 +1,71 @@
+"""Presets: YAML overlays that are written into params.yaml, whose comments stay."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
+
+from snoc.errors import SnocError, did_you_mean
+from snoc.store.files import atomic
+from snoc.workspace.params import check_params, read_yaml
+
+PRESETS = Path(__file__).parent / "presets"
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+
+
+def overlays(names: Iterable[str]) -> list[Mapping[str, Any]]:
+    """Each preset, after those that it lists under `include`."""
+    found: list[Mapping[str, Any]] = []
+    for name in names:
+        if name not in preset_names():
+            raise SnocError(
+                f"There is no preset {name!r}.{did_you_mean(name, preset_names())} "
+                f"The presets are {', '.join(preset_names())}."
+            )
+        preset = read_yaml(PRESETS / f"{name}.yaml")
+        found += [*overlays(preset.pop("include", [])), preset]
+    return found
+
+
+def overlaid(path: Path, changes: Iterable[Mapping[str, Any]]) -> Any:
+    """The content of params.yaml with the changes made. What it lacks comes from the demo's."""
+    demo = read_yaml(PRESETS / "demo.yaml")
+    tree = read_yaml(path) if path.exists() else demo
+    _fill(tree, demo)
+    for change in changes:
+        _merge(tree, change)
+    check_params(tree, path)
+    return tree
+
+
+def write_params(tree: Any, path: Path) -> None:
+    yaml = YAML()
+    yaml.width = 4096
+    yaml.representer.add_representer(
+        type(None), lambda self, _: self.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    with atomic(path) as scratch:
+        yaml.dump(tree, scratch)
+
+
+def _merge(tree: Any, change: Mapping[str, Any]) -> None:
+    for key, value in change.items():
+        if isinstance(value, Mapping):
+            _merge(tree[key], value)
+        elif isinstance(value, list):
+            tree[key] = CommentedSeq(value)
+            tree[key].fa.set_flow_style()
+        else:
+            tree[key] = value
+
+
+def _fill(tree: Any, complete: Mapping[str, Any]) -> None:
+    if isinstance(tree, dict):
+        for key, value in complete.items():
+            if isinstance(tree.setdefault(key, value), dict) and isinstance(value, Mapping):
+                _fill(tree[key], value)

@@ -1,0 +1,99 @@
+"""params.yaml as one typed, checked tree."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from snoc.datasets.params import DataParams, SourceParams
+from snoc.decoding.params import DecodeParams
+from snoc.errors import SnocError, did_you_mean
+from snoc.fdm.params import FdmParams
+from snoc.memory.params import MemoryParams, PrototypeParams
+from snoc.models.params import ModelParams
+from snoc.scoring.params import ScoreParams
+from snoc.section import Section
+from snoc.training.params import TrainParams
+from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
+
+# A dependency of a DVC stage cannot be null, so an input that is not used names this file.
+NONE = "pipeline/none"
+
+
+class Params(Section):
+    seed: int = Field(ge=0, lt=2**32)
+    source: SourceParams
+    data: DataParams
+    detector: DetectorParams
+    encoder: EncoderParams
+    pool: PoolParams
+    prototypes: PrototypeParams
+    memory: MemoryParams
+    model: ModelParams
+    train: TrainParams
+    decode: DecodeParams
+    fdm: FdmParams
+    score: ScoreParams
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.memory.size > self.detector.top:
+            raise ValueError(
+                f"memory.size is {self.memory.size}, but detector.top keeps only "
+                f"{self.detector.top} boxes"
+            )
+        if self.pool.source == "detector" and self.detector.backend == "coco":
+            raise ValueError("pool.source is detector, but boxes from a file have no features")
+        return self
+
+
+def load_params(path: Path) -> Params:
+    return check_params(read_yaml(path), path)
+
+
+def read_yaml(path: Path) -> Any:
+    """As YAML 1.2, which DVC writes (there 1e-05 is a number), and with its comments."""
+    try:
+        return YAML().load(path)
+    except YAMLError as error:
+        raise SnocError(f"{path} is not valid YAML: {error}") from None
+
+
+def check_params(tree: Any, path: Path) -> Params:
+    try:
+        return Params.model_validate(_without_placeholders(tree))
+    except ValidationError as error:
+        problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
+        raise SnocError(f"{path} cannot be used:{problems}") from None
+
+
+def _without_placeholders(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_placeholders(child) for key, child in value.items()}
+    return None if value == NONE else value
+
+
+def _describe(problem: ErrorDetails) -> str:
+    name = ".".join(map(str, problem["loc"]))
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"{name} is not a parameter.{did_you_mean(name, parameter_names())}"
+        case "missing":
+            return f"{name} is missing. `snoc init .` adds what a workspace lacks."
+        case "value_error":
+            return f"{name}{': ' * bool(name)}{problem['ctx']['error']}."
+    return f"{name or 'The content'} is {problem['input']!r}: {problem['msg']}."
+
+
+def parameter_names(section: type[BaseModel] = Params, prefix: str = "") -> list[str]:
+    names = []
+    for name, field in section.model_fields.items():
+        kind = field.annotation
+        is_section = isinstance(kind, type) and issubclass(kind, Section)
+        names += (
+            parameter_names(kind, f"{prefix}{name}.") if kind and is_section else [prefix + name]
+        )
+    return names

@@ -1,0 +1,130 @@
+# Every parameter of the pipeline. Edit one here, or try it: dvc exp run -S memory.size=6
+# `pipeline/none` stands for a file that is not used. docs/parameters.md says more.
+
+seed: 0  # of the first weights, dropout, batches and augmented pairs
+
+source:  # data that a stage makes; with both lists empty, `data` names your own
+  draw: [demo]  # [demo] draws scenes into data/demo
+  scenes: 160  # how many
+  download: []  # [coco-5k] or [coco] fetches that into data/coco
+  local_copy: null  # a COCO folder that you already have; only what it lacks is downloaded
+
+data:
+  images: data/demo/images
+  donors: data/demo/donors  # photos of novel objects without captions, for FDM
+  on_bad_image: fail  # fail | skip: what a missing or unreadable photo does
+  captions: data/demo/captions.json
+  columns:  # of a table of captions; null finds the usual names
+    image: null
+    caption: null
+    group: null  # photos that share a value here stay in one split
+  splits: data/demo/splits  # train.txt, val.txt and test.txt; without it, split by a hash
+  val_share: 0.1  # of the hash split
+  test_share: 0.1
+  split_seed: 0
+  novel: [horse, umbrella]  # held out of training on purpose, and scored
+  hold_out_by: names  # names: any name of the object | dcc-split: the official split's word lists
+  min_count: 4  # a rarer word is unknown, and a rarer object is novel
+
+detector:
+  backend: detr  # detr | torchvision | detectron2 | coco (boxes from a file)
+  name: facebook/detr-resnet-50  # on the hub, in torchvision or in detectron2's model zoo
+  revision: main  # of a hub model
+  config: pipeline/none  # detectron2's config, or the COCO file that a results file refers to
+  weights: pipeline/none  # a local file in place of the published weights
+  classes: null  # the class names of local weights
+  boxes: pipeline/none  # COCO annotations or results, for backend coco
+  size: 240  # the short side that the photo is resized to
+  max_size: 320  # the limit of its long side
+  top: 20  # boxes kept for each photo
+
+encoder:
+  backend: transformers  # transformers | timm | vgg16 | colours (no network, for drawings)
+  name: facebook/dinov2-small
+  revision: main
+  weights: pipeline/none
+  size: 112  # the photo is resized to a square of this side
+
+pool:
+  source: encoder  # of a box's feature. encoder: its feature map | detector: its own head
+
+prototypes:
+  min_score: 0.7  # of the boxes that are averaged
+  centre: true  # subtract the mean prototype before the cosine
+
+memory:
+  size: 4  # slots
+  min_score: 0.6  # of a box that fills one
+  one_per_class: true  # one slot for all things of a class, with their count
+  leave_out: [person]  # seen classes that get no slot: captions say "man" or "girl"
+
+model:
+  cell: switchable  # switchable | lrcn | updown
+  rnn: lstm  # lstm | gru
+  width: 96  # of the embeddings and the hidden state
+  dropout: 0.5
+  embeddings: null  # a hub model to start them from, such as google-bert/bert-base-uncased
+  context: true  # show the photo and the memory at every step, not only at the first
+  addressing: described  # described | feature (the paper's) | random | off
+  proxy: word  # what stands for a retrieved object. word | placeholder (DNOC)
+
+train:
+  epochs: 25
+  batch: 32  # sentences
+  lr: 0.006
+  schedule: cosine  # cosine | constant
+  weight_decay: 0.0
+  clip: 5.0  # the largest norm of a gradient
+  max_length: 20  # a longer sentence is cut
+  hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
+  proxy_rate: 0.25  # how often a seen object goes under its nearest class's word
+  self_critical:  # fine-tuning on a metric, after cross-entropy
+    epochs: 0
+    reward: cider  # cider | meteor
+    lr: 1.0e-05
+
+decode:
+  beam: 3  # 1 is greedy
+  max_length: 20
+  length_penalty: 0.0  # a sentence's score is divided by its length to this power
+  name_once: true  # no caption names one object twice
+  constrain: true  # a caption must name the novel objects that the detector is sure of
+  max_constraints: 2
+  min_score: 0.9  # of a box that becomes a constraint
+  min_area: 0.0  # its least share of the photo
+
+fdm:
+  enabled: true  # false switches the whole branch off
+  base_epochs: 10  # of the plain captioner whose mistakes are counted
+  confusion:
+    k: 3  # seen objects kept for each novel one
+    min_score: 0.7  # of a box that makes a photo count
+    fixed: []  # the ablation: one similar object each, as in [bus:truck, zebra:giraffe]
+  attributes:
+    visual_genome: pipeline/none  # its folder; without it, attributes come from the captions
+    min_score: 0.7  # of a box that a caption's attributes go to
+    min_count: 5  # regions that an attribute needs
+    width: 256
+    epochs: 20
+  writer:  # the graph-to-sentence decoder
+    hidden: 64
+    dropout: 0.2
+    epochs: 10
+    min_steps: 150  # a small data set gets more epochs, up to this many steps
+    max_sentences: 50000  # a larger data set is sampled
+    batch_size: 64
+    lr: 0.005
+    beam: 3
+  augment:
+    pairs: 20  # deformed photos for each novel object, each with up to five sentences
+    donors: 100  # regions for each novel object
+    min_score: 0.9  # of the boxes that are swapped
+    sentences: graph  # graph: rebuilt from the edited scene graph | replace: one word swapped
+    attribute_probability: 0.3  # from which a predicted attribute is written
+  cell: switchable  # of the captioner that trains on the pairs
+  global_mix: 1.0  # the donor's weight in the global feature, in units of the box's share
+
+score:
+  protocol: snoc  # what names an object in F1: snoc | dcc | dcc-split | dnoc
+  metrics: [f1, bleu, meteor, rouge_l, cider]  # on the test split; spice can be added
+  resamples: 1000  # of the bootstrap intervals in data/scores.json

@@ -1,0 +1,27 @@
+# The SNOC paper's memory, cell and decoding, at whatever width and on whatever networks are set.
+pool:
+  source: detector
+prototypes:
+  centre: false
+memory:
+  size: 4
+  min_score: 0.0
+  one_per_class: false
+  leave_out: []
+model:
+  cell: switchable
+  rnn: lstm
+  dropout: 0.5
+  embeddings: null
+  context: false
+  addressing: feature
+  proxy: word
+train:
+  hide_novel: false
+  proxy_rate: 0.0
+decode:
+  beam: 1
+  name_once: false
+  constrain: false
+fdm:
+  enabled: false

@@ -1,0 +1,54 @@
+"""What a stage's script imports and which parameters it reads, found by reading the code."""
+
+import ast
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+# It only checks params.yaml, and imports every section's model to do so. A stage depends on the
+# values that it reads, and on the models that its own code imports.
+CHECKER = "snoc.workspace.params"
+
+
+def source_of(module):
+    path = ROOT.joinpath(*module.split("."))
+    return next((p for p in (path / "__init__.py", path.with_suffix(".py")) if p.is_file()), None)
+
+
+def imported_files(*modules):
+    """The project's files that the modules import, at any depth, also from inside functions."""
+    seen, pending = {}, list(modules)
+    while pending:
+        module = pending.pop()
+        if module in seen or module.startswith(CHECKER) or not module or not source_of(module):
+            continue
+        seen[module] = source_of(module)
+        pending.append(module.rpartition(".")[0])
+        for node in ast.walk(ast.parse(seen[module].read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                pending += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                pending += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return {path.relative_to(ROOT).as_posix() for path in seen.values() if _has_code(path)}
+
+
+def _has_code(path):
+    tree = ast.parse(path.read_text("utf-8"))
+    return len(tree.body) > (ast.get_docstring(tree) is not None)
+
+
+def parameters_read(file):
+    """Each longest chain of attributes on `params`, such as "fdm.augment"."""
+    tree = ast.parse((ROOT / file).read_text("utf-8"))
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    chains = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id == "params":
+            chain = []
+            while isinstance(parents[node], ast.Attribute):
+                node = parents[node]
+                chain.append(node.attr)
+            hands_over = ast.unparse(getattr(parents[node], "func", node)).endswith(".main")
+            if not hands_over:  # to another script, which is read in its turn
+                chains.add(".".join(chain))
+    return chains
