@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -56,10 +57,14 @@ class HubModel:
         )
 
     def _download(self, file: str, revision: str) -> Path:
-        from huggingface_hub import hf_hub_download
+        import huggingface_hub as hub
 
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         try:
-            return Path(hf_hub_download(self.name, file, revision=revision))
+            if hub.try_to_load_from_cache(self.name, file, revision=revision) is None:
+                # With no connection this fails at once, where a download retries for 25 seconds.
+                with suppress(hub.errors.HfHubHTTPError):
+                    hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file, revision=revision))
+            return Path(hub.hf_hub_download(self.name, file, revision=revision))
         except Exception as error:  # The hub's errors share no narrower base class.
             raise self.unreachable(error) from None

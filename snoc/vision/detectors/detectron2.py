@@ -132,6 +132,7 @@ class Detectron2Detector:
         if weights is None:
             with downloading(self._label, "detector.weights"):
                 weights = WeightsFile(Path(PathManager.get_local_path(config.MODEL.WEIGHTS)))
+        warnings.filterwarnings("ignore", "torch.meshgrid")  # of how detectron2 lays out anchors
         config.MODEL.DEVICE = str(best_device())
         network = build_model(config)
         weights.load_into(network, self._label, SPARE_WEIGHTS)

@@ -25,8 +25,8 @@ class ColourEncoder:
 
     def encode(self, image: Image.Image) -> Encoding:
         small = image.resize((GRID * CELL, GRID * CELL), Image.Resampling.BILINEAR)
-        levels = np.asarray(small, np.intp) * LEVELS // 256
-        colour = levels @ [LEVELS**2, LEVELS, 1]
+        red, green, blue = np.asarray(small, np.intp).transpose(2, 0, 1) * LEVELS // 256
+        colour = (red * LEVELS + green) * LEVELS + blue
         down, across = np.gradient(np.asarray(small.convert("L")) / 255)
         direction = np.rint(np.arctan2(down, across) / np.pi * DIRECTIONS).astype(int) % DIRECTIONS
         colours = _histograms(colour, LEVELS**3, np.ones(colour.shape))
