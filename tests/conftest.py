@@ -41,3 +41,32 @@ def pytest_runtest_setup(item):
         pytest.skip("huggingface.co is not reachable")
     if item.get_closest_marker("detectron2") and not find_spec("detectron2"):
         pytest.skip("detectron2 is not installed (see environment.yml)")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder of the demo's scenes, with horse and umbrella held out. Tests only read it."""
+    from snoc.datasets.demo import draw_scenes
+
+    folder = tmp_path_factory.mktemp("demo")
+    draw_scenes(folder, 160, ["horse", "umbrella"])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def vgg16_weights(tmp_path_factory):
+    """A file of random weights for torchvision's VGG-16."""
+    from tests.vision.random_vgg16 import save
+
+    path = tmp_path_factory.mktemp("vgg16") / "vgg16.safetensors"
+    save(path)
+    yield path
+    path.unlink()  # pytest keeps the folders of its last runs, and this file has 277 MB.
+
+
+@pytest.fixture(scope="session")
+def small_frcnn(demo, tmp_path_factory):
+    """The config and weights files of a Faster R-CNN that finds the demo's objects at 240x320."""
+    from tests.vision.small_frcnn import fit
+
+    return fit(demo, tmp_path_factory.mktemp("frcnn"))
