@@ -93,7 +93,9 @@ class Detectron2Detector:
         with warnings.catch_warnings(action="ignore"):  # of its use of pkg_resources
             from detectron2 import model_zoo
             from detectron2.config import get_cfg
+            from detectron2.utils.file_io import PathManager
 
+        PathManager.set_logging(False)  # iopath's telemetry fails with a traceback at first use.
         if self._params.config is None:
             try:
                 name = f"{self._params.name.removesuffix('.yaml')}.yaml"
