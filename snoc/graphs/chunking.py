@@ -84,15 +84,23 @@ def _join_places(words: list[Word]) -> list[Word]:
 
 
 def _join_modifiers(words: list[Word]) -> list[Word]:
-    """Make one adjective of "light blue", "cream colored" and "snow covered"."""
+    """Make one adjective of "light blue", "snow covered" and "four layer"."""
     joined: list[Word] = []
-    for word in words:
-        if joined and word.tag is Tag.ADJECTIVE and _modifies(joined[-1], word):
+    for index, word in enumerate(words):
+        described = word.tag is Tag.ADJECTIVE and joined and _modifies(joined[-1], word)
+        if described or _is_measurement(words[max(index - 2, 0) : index + 2]):
             word = Word(_text([joined.pop(), word]), Tag.ADJECTIVE)
         elif word.text in known.DESCRIBING_NOUNS and " " in word.text:
             word = Word(word.text, Tag.ADJECTIVE)
         joined.append(word)
     return joined
+
+
+def _is_measurement(words: list[Word]) -> bool:
+    """Whether four words go like "a four layer cake", where the number counts no cakes."""
+    if len(words) < 4 or words[0].text not in ("a", "an") or words[1].text in known.AMOUNTS:
+        return False
+    return re.fullmatch("#[NJ][NJ]", "".join(map(_letter, words[1:]))) is not None
 
 
 def _modifies(word: Word, adjective: Word) -> bool:

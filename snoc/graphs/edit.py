@@ -1,5 +1,6 @@
 """Put a new object in an old one's place in a scene graph (Eq. 3-4 of the FDM paper)."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,26 +28,47 @@ def attributes_of(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[str]:
 
 
 def replace_object(
-    graph: SceneGraph, targets: Sequence[int], noun: Noun, attributes: Sequence[str] = ()
+    graph: SceneGraph, lexicon: Lexicon, label: int, noun: Noun, attributes: Sequence[str] = ()
 ) -> SceneGraph:
-    """The graph with `noun` at each target node, in the old noun's number.
+    """The graph with `noun`, in the right number, at each node that names the object `label`.
 
     All that described the old object goes: attributes, modifiers ("coffee cup") and contents
-    ("cup of coffee"). Its count and its relations stay. The first target gets `attributes`.
+    ("cup of coffee"). Its count and its relations stay. The first such node gets `attributes`.
     """
-    name = Noun(*map(normalise, noun))
-    described = _in_english_order([word for word in attributes if word not in name[0].split()])
-    nodes = list(graph.nodes)
+    targets = nodes_naming(graph, lexicon, label)
+    if not targets:
+        return graph
+    new = Noun(*map(normalise, noun))
+    old_words = normalise(lexicon.objects[label].name).split()
+    described = _in_english_order([word for word in attributes if word not in new.singular.split()])
+    nodes = [_without_modifiers(node, old_words, lexicon) for node in graph.nodes]
     for index in targets:
-        own = described if index == min(targets) else ()
-        nodes[index] = _renamed(graph, index, name)._replace(attributes=own)
-    edited = SceneGraph(tuple(nodes), _without_qualities(graph.relations, targets), graph.worded)
-    return _without_contents(edited, targets)
+        own = described if index == targets[0] else ()
+        nodes[index] = _renamed(graph, index, new)._replace(attributes=own)
+    relations = _without_qualities(graph.relations, targets)
+    if new.singular.rpartition(" ")[2] in known.SEATS:
+        relations = tuple(_onto(relation, targets) for relation in relations)
+    return _without_contents(SceneGraph(tuple(nodes), relations, graph.worded), targets)
 
 
 def _head(node: Node, lexicon: Lexicon) -> str:
     tokens = lexicon.tokenise(" ".join([*node.attributes, node.name]))
     return tokens[-1] if tokens else ""
+
+
+def _without_modifiers(node: Node, old_words: list[str], lexicon: Lexicon) -> Node:
+    """A bus does not run on "train tracks", nor is a racket swung by a "baseball player"."""
+    *modifiers, head = node.name.split()
+    if lexicon.mention(node.name):  # a "hot dog" outlives the dog
+        return node
+    return node._replace(name=" ".join([*(w for w in modifiers if w not in old_words), head]))
+
+
+def _onto(relation: Relation, seats: Sequence[int]) -> Relation:
+    if not relation.objects or relation.objects[0] not in seats:
+        return relation
+    wording, predicate = (re.sub(r"\bin$", "on", x) for x in (relation.wording, relation.predicate))
+    return relation._replace(wording=wording, predicate=predicate)
 
 
 def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:
@@ -55,11 +77,16 @@ def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:
     counted = node.quantity in known.NUMERALS or node.quantity in known.AMOUNTS
     if last in known.SINGULAR_DETERMINERS and not node.quantity:  # "a sheep"
         return node._replace(name=noun.singular)
-    if is_plural(node.name) or (counted and node.quantity not in ("one", "no")):
+    gathered = node.quantity.removesuffix(" of").rpartition(" ")[2] in known.COLLECTIONS
+    if is_plural(node.name) or gathered or (counted and node.quantity not in ("one", "no")):
         return node._replace(name=noun.plural)
 
     # The old noun may have needed no article where the new one does: "in bed", "some cake".
-    follows = any(index in relation.objects[1:] for relation in graph.relations)
+    # It can do without in "a table and chair", "a plate of cake" and "the man's cake".
+    follows = any(
+        index in (r.objects if r.wording in ("of", "'s") else r.objects[1:])
+        for r in graph.relations
+    )
     opener = node.opener
     if last == "some" and not node.quantity:
         opener = opener.removesuffix("some") + "a"
@@ -69,17 +96,15 @@ def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:
 
 
 def _in_english_order(attributes: list[str]) -> tuple[str, ...]:
-    """ "A large old red wooden bus", whichever word the classifier is surest of."""
+    """Size, opinion, colour, kind: "a large old black and white wooden bus"."""
 
-    def rank(attribute: str) -> tuple[bool, bool, bool, bool]:
+    def rank(attribute: str) -> int:
         word = attribute.rpartition(" ")[2]
-        is_kind = word in known.MATERIALS or not look_up(word).adjective
-        return (
-            is_kind and word not in known.SIZES,
-            word in known.COLOURS,
-            word == "white",
-            word not in known.SIZES,
-        )
+        if word in known.SIZES:
+            return 0
+        if word in known.COLOURS:
+            return 3 if word == "white" else 2
+        return 1 if look_up(word).adjective and word not in known.MATERIALS else 4
 
     return tuple(sorted(dict.fromkeys(attributes), key=rank))
 

@@ -1,11 +1,9 @@
 """Whether a written sentence says what its graph says."""
 
-from collections import Counter
-
 from snoc.graphs.edit import nodes_naming
-from snoc.graphs.graph import SceneGraph
-from snoc.graphs.parser import parse
-from snoc.graphs.tagging import is_function_word, tokens
+from snoc.graphs.graph import Relation, SceneGraph
+from snoc.graphs.tagging import is_function_word, look_up, tokens
+from snoc.graphs.wordlists import BACK_REFERENCES
 from snoc.language.lexicon import Lexicon
 
 
@@ -19,12 +17,24 @@ def fault(graph: SceneGraph, sentence: str, lexicon: Lexicon, label: int) -> str
     expected = sum(lexicon.named(phrase).count(label) for phrase in phrases)
     if not nodes_naming(graph, lexicon, label) or lexicon.named(sentence).count(label) != expected:
         return "misnames the object"
-    if _content(sentence) != _content(" ".join(phrases)):
+    if sorted(_content(sentence)) != sorted(_content(" ".join(phrases))):
         return "drops or repeats content"
-    if len(parse(sentence).relations) < len(graph.relations):
+    if not all(_in_order(graph, relation, sentence) for relation in graph.relations):
         return "breaks a relation"
     return None
 
 
-def _content(text: str) -> Counter[str]:
-    return Counter(word for word in tokens(text) if not is_function_word(word))
+def _in_order(graph: SceneGraph, relation: Relation, sentence: str) -> bool:
+    """Whether the relation comes after a subject of its own and before an object."""
+    refers_back = relation.wording.rpartition(" ")[2] in BACK_REFERENCES  # "with a lamp on it"
+    subjects = [graph.nodes[index].name for index in relation.subjects[:1]]
+    objects = [] if refers_back else [graph.nodes[index].name for index in relation.objects[:1]]
+    remaining = iter(_content(sentence))
+    return all(
+        word in remaining for word in _content(" ".join([*subjects, relation.wording, *objects]))
+    )
+
+
+def _content(text: str) -> list[str]:
+    """The words that carry meaning, with verbs as lemmas."""
+    return [look_up(word).verb or word for word in tokens(text) if not is_function_word(word)]

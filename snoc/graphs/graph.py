@@ -33,16 +33,9 @@ class Relation(NamedTuple):
 class SceneGraph:
     nodes: tuple[Node, ...] = ()
     relations: tuple[Relation, ...] = ()
-    # Whether the openers, and the order of nodes, attributes and relations, are a sentence's.
-    # The writer keeps them if so, and chooses its own if not.
+    # Whether the openers, the forms of verbs and the order of nodes, attributes and relations
+    # are a sentence's. The writer keeps them if so, and chooses its own if not.
     worded: bool = False
-
-    def bare(self) -> "SceneGraph":
-        """The tuples alone, without the function words and the word order of their sentence."""
-        return SceneGraph(
-            tuple(node._replace(opener="") for node in self.nodes),
-            tuple(relation._replace(opener="") for relation in self.relations),
-        )
 
     def to_json(self) -> dict[str, Any]:
         return {"nodes": self.nodes, "relations": self.relations, "worded": self.worded}

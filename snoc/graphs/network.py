@@ -30,8 +30,9 @@ class Graphs(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, words: int, glues: int, hidden: int) -> None:
+    def __init__(self, words: int, glues: int, hidden: int, dropout: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropout)
         self.kind = nn.Embedding(len(Kind), hidden)
         self.word = nn.Embedding(words, hidden)
         self.shape = nn.Embedding(len(SHAPES), hidden)
@@ -53,12 +54,12 @@ class Network(nn.Module):
     def encode(self, graphs: Graphs) -> Tensor:
         """Each piece in the light of its neighbours: (B, P, H). Their order plays no part."""
         ends = self.word(graphs.words) + self.shape(graphs.shapes)  # (B, P, 2, H)
-        pieces: Tensor = self.merge(ends.flatten(2)) + self.kind(graphs.kinds)
+        pieces: Tensor = self.merge(self.dropout(ends.flatten(2))) + self.kind(graphs.kinds)
         adjacent = _one_hot(graphs.edges)
         mean = adjacent / adjacent.sum(2, keepdim=True).clamp(min=1)
         for layer in self.rounds:
             messages = torch.einsum("bpqe,bqh->bpeh", mean, pieces)
-            pieces = self.norm(pieces + layer(messages.flatten(2)).relu())
+            pieces = self.norm(pieces + self.dropout(layer(messages.flatten(2)).relu()))
         return pieces
 
     def choose(
@@ -82,15 +83,15 @@ class Network(nn.Module):
         return logits.masked_fill(~available, -torch.inf).log_softmax(-1), features
 
     def loss(self, graphs: Graphs, glues: Tensor) -> Tensor:
-        """Cross-entropy a step, for pieces that are in their sentence's order. `glues` is (B, P)."""
+        """Cross-entropy a step, for pieces in their sentence's order. `glues` is (B, P)."""
         pieces = self.encode(graphs)
         batch, count, _ = pieces.shape
         inputs = nn.functional.pad(pieces + self.glue(glues), (0, 0, 1, -1))
-        hidden, _ = self.gru(inputs)
+        hidden = self.dropout(self.gru(inputs)[0])
         written = torch.ones(count, count, dtype=torch.bool, device=pieces.device).tril(-1)
         from_last = nn.functional.pad(graphs.edges, (0, 0, 1, -1), value=Edge.NONE).long()
         log_probs, features = self.choose(
-            graphs, self.key(pieces), hidden, written.expand(batch, -1, -1), from_last
+            graphs, self.key(self.dropout(pieces)), hidden, written.expand(batch, -1, -1), from_last
         )
         glue_logits = self.glue_logits(features.diagonal(dim1=1, dim2=2).transpose(1, 2))
         glue_loss = nn.functional.cross_entropy(glue_logits.flatten(0, 1), glues.flatten())

@@ -7,7 +7,8 @@ from snoc.section import Section
 
 class WriterParams(Section):
     hidden: int = Field(default=64, ge=8, le=1024)
-    epochs: int = Field(default=8, ge=1)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
+    epochs: int = Field(default=10, ge=1)
     min_steps: int = Field(default=150, ge=0)  # a small data set gets more epochs, up to this
     max_sentences: int = Field(default=50_000, ge=1)  # a larger data set is sampled
     batch_size: int = Field(default=64, ge=1)

@@ -46,7 +46,8 @@ class _Phrase:
     @property
     def predicate(self) -> str:
         """The last verb's lemma with its preposition: "getting ready to jump on" is "jump on"."""
-        verb, prepositions = "", []
+        verb = ""
+        prepositions: list[str] = []
         for word in self.words:
             if word.tag is Tag.VERB:
                 verb, prepositions = look_up(word.text).verb, []

@@ -1,7 +1,8 @@
 """A graph as the writer sees it: pieces of text to put in order and to join with glue.
 
-A piece is a quantity, an attribute, a name or a relation's wording. Glue is the run of function
-words before a piece: "", "a", "and the", "that is". A unit is the pieces of one node or relation.
+A piece is a quantity, an attribute, a name or a relation's wording. Glue is the grammar around a
+piece: the function words before it ("a", "and the", "that is") and the form of its verb. A unit is
+the pieces of one node or relation.
 """
 
 from collections import deque
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 
 from snoc.graphs.graph import SceneGraph
 from snoc.graphs.tagging import tokens
+from snoc.graphs.verbs import inflected, uninflected
+from snoc.graphs.wordlists import COLOURS
 
 
 class Kind(IntEnum):
@@ -42,11 +45,33 @@ class Edge(IntEnum):
     FOLLOWS = 9
 
 
+class Glue(NamedTuple):
+    opener: str = ""
+    form: str = ""  # one of verbs.FORMS, or none
+
+
 class Piece(NamedTuple):
     text: str
     kind: Kind
     unit: int
-    opener: str | None  # the glue that a worded graph prescribes
+    opener: str | None  # None leaves the glue to the writer
+
+    @property
+    def base(self) -> tuple[str, str]:
+        """The text with its verb as a lemma, and the form that the verb had."""
+        return uninflected(self.text) if self.kind is Kind.RELATION else (self.text, "")
+
+    def glue(self, opener: str) -> Glue:
+        """With "a" for "an": which of the two is right is a matter of spelling, settled last."""
+        return Glue(
+            " ".join("a" if word == "an" else word for word in opener.split()), self.base[1]
+        )
+
+    def written(self, glue: Glue) -> str:
+        if self.opener is not None:
+            return f"{self.opener} {self.text}"
+        form = glue.form if self.kind is Kind.RELATION else ""
+        return f"{glue.opener} {inflected(self.base[0], form)}"
 
 
 def pieces_of(graph: SceneGraph) -> list[Piece]:
@@ -55,9 +80,9 @@ def pieces_of(graph: SceneGraph) -> list[Piece]:
     for unit, node in enumerate(graph.nodes):
         parts = [(node.quantity, Kind.QUANTITY)] if node.quantity else []
         parts += [(word, Kind.ATTRIBUTE) for word in node.attributes] + [(node.name, Kind.NAME)]
-        for index, (text, kind) in enumerate(parts):
-            opener = node.opener if graph.worded and index == 0 else None
-            pieces.append(Piece(text, kind, unit, opener))
+        openers = [node.opener, *_joints([text for text, _ in parts[:-1]]), ""]
+        for (text, kind), opener in zip(parts, openers, strict=False):
+            pieces.append(Piece(text, kind, unit, opener if graph.worded else None))
     for unit, relation in enumerate(graph.relations, len(graph.nodes)):
         kind = Kind.QUALITY if relation.quality else Kind.ACTION
         kind = Kind.RELATION if relation.objects else kind
@@ -65,6 +90,13 @@ def pieces_of(graph: SceneGraph) -> list[Piece]:
             Piece(relation.wording, kind, unit, relation.opener if graph.worded else None)
         )
     return pieces
+
+
+def _joints(modifiers: list[str]) -> list[str]:
+    """The glue between each two: "and" before the last of several colours, else none."""
+    colours = [text.rpartition(" ")[2] in COLOURS for text in modifiers] + [False]
+    runs = zip(colours, colours[1:], colours[2:], strict=False)
+    return ["and" if before and own and not after else "" for before, own, after in runs]
 
 
 def edges_of(graph: SceneGraph, pieces: list[Piece]) -> NDArray[np.int8]:
@@ -92,12 +124,33 @@ def edges_of(graph: SceneGraph, pieces: list[Piece]) -> NDArray[np.int8]:
     return edges[np.ix_(units, units)]
 
 
-def align(pieces: list[Piece], sentence: str) -> list[tuple[str, Piece]] | None:
+def precedence(graph: SceneGraph, pieces: list[Piece]) -> NDArray[np.bool_]:
+    """Whether piece p must wait for piece q: (P, P), for `pieces_of(graph)`.
+
+    A worded graph keeps its nodes in order, and its relations, and has each relation between its
+    subject and its object.
+    """
+    if not graph.worded:
+        return np.zeros((len(pieces), len(pieces)), np.bool_)
+    units = np.array([piece.unit for piece in pieces])
+    of_node = units < len(graph.nodes)
+    waits = np.tril(of_node[:, None] == of_node, -1)
+    said = -1  # the last node that some relation so far waits for
+    for row, relation in zip(np.flatnonzero(~of_node), graph.relations, strict=True):
+        said = max([said, *relation.subjects[:1]])
+        waits[row] |= units == said
+        # An object that was said already is the "it" of "a desk with a lamp on it".
+        if relation.objects and relation.objects[0] > said:
+            waits[units == relation.objects[0], row] = True
+    return waits
+
+
+def align(pieces: list[Piece], sentence: str) -> list[tuple[Glue, Piece]] | None:
     """The pieces as their sentence orders them, each after its glue; None if it lacks one."""
     of_nodes = deque(piece for piece in pieces if piece.kind <= Kind.NAME)
     of_relations = deque(piece for piece in pieces if piece.kind > Kind.NAME)
     words, position = tokens(sentence), 0
-    aligned: list[tuple[str, Piece]] = []
+    aligned: list[tuple[Glue, Piece]] = []
     glue: list[str] = []
     while position < len(words):
         inside_node = aligned and aligned[-1][1].kind < Kind.NAME
@@ -105,15 +158,10 @@ def align(pieces: list[Piece], sentence: str) -> list[tuple[str, Piece]] | None:
         ahead = " ".join(words[position:]) + " "
         if matches := [q for q in queues if q and ahead.startswith(q[0].text + " ")]:
             piece = max(matches, key=lambda queue: len(queue[0].text)).popleft()
-            aligned.append((plain_glue(" ".join(glue)), piece))
+            aligned.append((piece.glue(" ".join(glue)), piece))
             glue = []
             position += len(piece.text.split())
         else:
             glue.append(words[position])
             position += 1
     return None if of_nodes or of_relations else aligned
-
-
-def plain_glue(glue: str) -> str:
-    """With "a" for "an": which of the two is right is a matter of spelling, settled last."""
-    return " ".join("a" if word == "an" else word for word in glue.split())

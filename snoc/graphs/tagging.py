@@ -94,7 +94,9 @@ _BEFORE_NOUN = (Tag.DETERMINER, Tag.NUMBER, Tag.ADJECTIVE, Tag.POSSESSIVE)
 def tokens(text: str) -> list[str]:
     """Lower-case words and commas. Unlike `language.words`, it keeps "stand-up" in one piece."""
     plain = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
-    plain = re.sub(r"[.;:!?](?=\s+\w)", ",", plain.replace("&", " and ").replace(" 's", "'s"))
+    plain = re.sub(
+        r"([.;:!?]|\s-+)(?=\s+\w)", ",", plain.replace("&", " and ").replace(" 's", "'s")
+    )
     return _TOKEN.findall(plain)
 
 
@@ -229,7 +231,7 @@ class _Context:
         if self._noun_is_due or self.after.text == "of" or self.after.fixed is Tag.AUXILIARY:
             return False
         if before.text == "to":
-            return likely and word.text == word.verb
+            return word.text == word.verb and (likely or self.after.usual == "NNS")
         if before.tag is Tag.LINK:
             return likely or before.text in known.RELATIVES | known.SUBJECT_PRONOUNS
         if before.tag in (Tag.ADVERB, Tag.PRONOUN, Tag.AUXILIARY):

@@ -1,4 +1,4 @@
-"""Teach a writer to rebuild sentences from their bare graphs."""
+"""Teach a writer to rebuild sentences from the tuples of their graphs."""
 
 import math
 import random
@@ -14,19 +14,19 @@ from snoc.errors import SnocError
 from snoc.graphs.graph import SceneGraph
 from snoc.graphs.network import Graphs
 from snoc.graphs.params import WriterParams
-from snoc.graphs.pieces import Piece, align, pieces_of
+from snoc.graphs.pieces import Glue, Piece, align, pieces_of
 from snoc.graphs.tagging import is_function_word
 from snoc.graphs.writer import RARE, Writer, by_length, end_words
 
-MIN_WORD_COUNT = 3
-MAX_GLUES = 63
-WORD_DROPOUT = 0.1  # so that the network is at home with words that it does not know
+MIN_WORD_COUNT = 5
+MAX_GLUES = 79
+WORD_DROPOUT = 0.15  # so that the network is at home with words that it does not know
 
 
 class _Example(NamedTuple):
     graph: SceneGraph
     pieces: list[Piece]  # in the sentence's order
-    glues: list[str]
+    glues: list[Glue]
 
 
 def train_writer(
@@ -42,12 +42,12 @@ def train_writer(
             "The parser reads English captions that name at least one object."
         )
     words = Counter(w for e in examples for piece in e.pieces for w in set(end_words(piece)))
-    glues = Counter(glue for example in examples for glue in example.glues if glue)
-    usable = [g for g, _ in glues.most_common() if all(map(is_function_word, g.split()))]
+    glues = Counter(glue for example in examples for glue in example.glues if any(glue))
+    usable = [g for g, _ in glues.most_common() if all(map(is_function_word, g.opener.split()))]
     torch.manual_seed(seed)
     writer = Writer(
         sorted(word for word, count in words.items() if count >= MIN_WORD_COUNT),
-        ["", *usable][:MAX_GLUES],
+        [Glue(), *usable][:MAX_GLUES],
         params,
     )
     groups = by_length(example.pieces for example in examples)
@@ -68,12 +68,12 @@ def _tensors(writer: Writer, examples: list[_Example]) -> tuple[Graphs, Tensor]:
 
 
 def _fit(writer: Writer, groups: list[tuple[Graphs, Tensor]]) -> None:
-    params, network = writer.params, writer.network
+    params, network = writer.params, writer.network.train()
     sizes = [len(glues) for _, glues in groups]
     per_epoch = sum(math.ceil(size / params.batch_size) for size in sizes)
     epochs = max(params.epochs, math.ceil(params.min_steps / per_epoch))
     batches = [batch for _ in range(epochs) for batch in _epoch(sizes, params.batch_size)]
-    optimiser = torch.optim.AdamW(network.parameters(), params.lr, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), params.lr, weight_decay=0.2, fused=True)
     for step, (group, rows) in enumerate(progress(batches, "Training the writer", "batch")):
         done = step / len(batches)
         optimiser.param_groups[0]["lr"] = params.lr * min(0.1 + 20 * done, 1 - done)
@@ -85,6 +85,7 @@ def _fit(writer: Writer, groups: list[tuple[Graphs, Tensor]]) -> None:
         (network.loss(graphs, glues) * len(rows) / params.batch_size).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
+    network.eval()
 
 
 def _epoch(sizes: list[int], batch_size: int) -> list[tuple[int, Tensor]]:

@@ -10,8 +10,8 @@ def _words(text: str) -> frozenset[str]:
 
 SINGULAR_DETERMINERS = _words("a an another each every this one")
 DETERMINERS = _words("""
-    a an the this these those another each every some any both all other his her its their my your
-    our own it's""")
+    a an the this these those another each every some any both all other his her its their my
+    your our own it's""")
 NUMERALS = {
     "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
     "eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12",
@@ -26,39 +26,42 @@ BACK_REFERENCES = _words("it them him her itself himself herself themselves")
 RECIPROCALS = _words("each_other one_another")
 PARTICLES = _words("up down out off")
 PREPOSITIONS = PARTICLES | _words("""
-    about above across after against along alongside amid amidst among amongst around at atop before
-    behind below beneath beside besides between beyond by during for from in inside into like near
-    of on onto outside over past through throughout thru to toward towards under underneath upon
-    with within without next_to close_to""")
+    about above across after against along alongside amid amidst among amongst around at atop
+    before behind below beneath beside besides between beyond by during for from in inside
+    into like near of on onto outside over past through throughout thru to toward towards
+    under underneath upon with within without next_to close_to""")
 ADVERBS = _words("""
-    together alone away outdoors indoors nearby overhead not very asleep ready next also just almost
-    side_by_side upside_down""")
+    together alone away outdoors indoors nearby overhead not very asleep ready next also just
+    almost side_by_side upside_down at_bat up_to_bat""")
 # "on the side of" and its kin are prepositions, not mentions of a side.
 PLACES = _words("top front side back middle edge bottom center end left right rear")
 # "a herd of zebras" is about zebras, and "a slice of cake" about cake.
 COLLECTIONS = _words("""
-    group groups bunch bunches couple pair pairs herd herds flock lot lots number crowd set sets row
-    rows variety assortment collection stack stacks pile piles line trio array body bouquet arrangement kind
-    kinds type types sort sorts team pack fleet plenty selection cluster series""")
+    group groups bunch bunches couple pair pairs herd herds flock lot lots number crowd set
+    sets row rows variety assortment collection stack stacks pile piles line trio array body
+    bouquet arrangement kind kinds type types sort sorts team pack fleet plenty selection
+    cluster series""")
 PORTIONS = _words("piece pieces slice slices half halves part patch patches section bit bits")
 PICTURES = _words("picture photo photograph image view shot close_up close-up closeup")
 
 COLOURS = _words("""
-    white black blue green red brown yellow gray grey orange pink purple silver gold golden tan
-    beige maroon teal cream blond blonde""")
+    white black blue green red brown yellow gray grey orange pink purple silver gold golden
+    tan beige maroon teal cream blond blonde""")
 SHADES = _words("light dark bright pale navy neon lime")
 SUFFIX_ADJECTIVES = _words("colored haired sleeved fashioned looking sized shaped eaten")
 SIZES = _words("big large huge giant small little tiny tall long short")
 MATERIALS = _words("""
-    metal wood wooden brick glass stone plastic concrete cement leather steel stainless_steel iron
-    marble ceramic porcelain wicker tile granite tin fur velvet dirt rock wire chrome chain_link""")
+    metal wood wooden brick glass stone plastic concrete cement leather steel stainless_steel
+    iron marble ceramic porcelain wicker tile granite tin fur velvet dirt rock wire chrome
+    chain_link""")
 # Nouns that describe the noun after them, where most would form a compound with it.
 DESCRIBING_NOUNS = COLOURS | SIZES | MATERIALS | _words("""
-    baby adult male female toy square round plaid vintage antique double_decker flat_screen wii""")  # fmt: skip
+    baby adult male female toy square round plaid vintage antique double_decker flat_screen
+    wii""")  # fmt: skip
 ING_NOUNS = _words("""
-    building ceiling painting railing clothing frosting icing topping awning evening morning wedding
-    lighting bedding dressing siding flooring fencing shelving opening drawing writing lettering
-    landing clearing pudding dumpling""")
+    building ceiling painting railing clothing frosting icing topping awning evening morning
+    wedding lighting bedding dressing siding flooring fencing shelving opening drawing writing
+    lettering landing clearing pudding dumpling""")
 # Words that captions use otherwise than newspapers do.
 CAPTION_TAGS = {
     **dict.fromkeys(_words("leaves skis slopes sinks remotes bats trains toys drinks"), "NNS"),
@@ -67,13 +70,16 @@ CAPTION_TAGS = {
 }
 IRREGULAR_PLURALS = _words("people men women children sheep cattle police feet teeth geese")
 ANIMATE = _words("""
-    man men woman women person people boy girl child children kid baby toddler lady guy adult couple
-    family friend bride groom someone player batter catcher umpire pitcher skier surfer skater skateboarder
-    snowboarder rider worker officer chef student spectator crowd dog puppy cat kitten bird horse
-    cow sheep elephant bear zebra giraffe animal""")
+    man men woman women person people boy girl child children kid baby toddler lady guy adult
+    couple family friend bride groom someone player batter catcher umpire pitcher skier surfer
+    skater skateboarder snowboarder rider worker officer chef student spectator crowd dog
+    puppy cat kitten bird horse cow sheep elephant bear zebra giraffe animal""")
 CLOTHES = _words("""
-    shirt t-shirt jacket coat suit wetsuit dress uniform shorts pants jeans sweater sweatshirt hat
-    cap helmet vest skirt outfit tie hoodie costume glasses sunglasses apron bikini clothes""")
+    shirt t-shirt jacket coat suit wetsuit dress uniform shorts pants jeans sweater sweatshirt
+    hat cap helmet vest skirt outfit tie hoodie costume glasses sunglasses apron bikini
+    clothes""")
+# One sits "in" a chair, but "on" these.
+SEATS = _words("couch sofa bench stool ottoman futon bicycle bike motorcycle horse")
 VESSELS = {
     **dict.fromkeys(_words("plate plates tray platter shelf"), "on"),
     **dict.fromkeys(_words("bowl bowls cup cups glass bottle box basket vase jar pot bag"), "in"),
@@ -91,10 +97,11 @@ COMPOUNDS = frozenset(
     | set(IDIOMS)
     | _words("""
     living_room dining_room dining_area living_area sitting_area seating_area waiting_room
-    parking_lot parking_meter parking_space parking_spot parking_garage cutting_board frying_pan
-    bathing_suit swimming_pool shopping_cart washing_machine rocking_chair sleeping_bag
-    watering_hole polar_bear grizzly_bear french_fries ice_cream stop_sign trash_can garbage_can
-    street_light tank_top counter_top table_top stove_top wet_suit swim_suit skate_park ski_lift
-    train_track rail_road_track rail_road light_pole light_post railroad_track flat_screen power_line home_plate high_chair t_shirt close_up fire_place night_stand
-    stainless_steel chain_link double_decker""")
+    parking_lot parking_meter parking_space parking_spot parking_garage cutting_board
+    frying_pan bathing_suit swimming_pool shopping_cart washing_machine rocking_chair
+    sleeping_bag watering_hole polar_bear grizzly_bear french_fries ice_cream stop_sign
+    trash_can garbage_can street_light tank_top counter_top table_top stove_top wet_suit
+    swim_suit skate_park ski_lift train_track rail_road_track rail_road light_pole light_post
+    railroad_track flat_screen power_line home_plate high_chair t_shirt close_up fire_place
+    night_stand stainless_steel chain_link double_decker""")
 )

@@ -19,7 +19,7 @@ from snoc.errors import DamagedError
 from snoc.graphs.graph import SceneGraph
 from snoc.graphs.network import SHAPES, Graphs, Network, waiting
 from snoc.graphs.params import WriterParams
-from snoc.graphs.pieces import Edge, Kind, Piece, edges_of, pieces_of, plain_glue
+from snoc.graphs.pieces import Edge, Glue, Piece, edges_of, pieces_of, precedence
 from snoc.language.inflection import mend_articles
 from snoc.language.vocabulary import END, SPECIAL, START
 from snoc.language.words import sentence
@@ -31,12 +31,13 @@ BATCH = 256
 
 
 class Writer:
-    def __init__(self, words: list[str], glues: list[str], params: WriterParams) -> None:
+    def __init__(self, words: list[str], glues: list[Glue], params: WriterParams) -> None:
         self.words, self.glues, self.params = words, glues, params
         self._word_ids = {word: index for index, word in enumerate(words, RARE + 1)}
         self._glue_ids = {glue: index for index, glue in enumerate(glues, RARE + 1)}
         self.device = best_device()
-        self.network = Network(len(words) + 1, len(glues) + 1, params.hidden).to(self.device)
+        self.network = Network(len(words) + 1, len(glues) + 1, params.hidden, params.dropout)
+        self.network.to(self.device).eval()
 
     def write(self, graphs: Sequence[SceneGraph]) -> list[str]:
         """One sentence a graph, in lower case, with each piece of the graph exactly once."""
@@ -59,7 +60,8 @@ class Writer:
     @classmethod
     def load(cls, folder: Path) -> "Writer":
         content = FORMAT.read(folder / "writer.json")
-        writer = cls(content["words"], content["glues"], WriterParams(**content["params"]))
+        glues = [Glue(*glue) for glue in content["glues"]]
+        writer = cls(content["words"], glues, WriterParams(**content["params"]))
         weights = folder / "weights.safetensors"
         try:
             writer.network.load_state_dict(load_file(weights))
@@ -80,22 +82,25 @@ class Writer:
         )
         return Graphs(*(torch.as_tensor(part, device=self.device) for part in parts))
 
-    def glue_id(self, glue: str) -> int:
-        return self._glue_ids.get(plain_glue(glue), RARE)
+    def glue_id(self, glue: Glue) -> int:
+        return self._glue_ids.get(glue, RARE)
 
     @torch.inference_mode()
     def _write(self, graphs: list[SceneGraph], pieces: list[list[Piece]]) -> list[str]:
         count = len(pieces[0])
         inputs = self.tensors(graphs, pieces)
-        worded = torch.tensor([graph.worded for graph in graphs], device=self.device)
-        step = _Step(self.network, inputs, worded, self._allowed_glues(pieces))
+        waits = np.stack([precedence(*pair) for pair in zip(graphs, pieces, strict=True)])
+        before = torch.as_tensor(waits, device=self.device)
+        step = _Step(self.network, inputs, before, self._allowed_glues(pieces))
         found = beam_search(step, step.start(), self.params.beam, count)
         choices = (found.tokens[:, :count] - len(SPECIAL)).tolist()
         return [self._join(*pair) for pair in zip(pieces, choices, strict=True)]
 
     def _allowed_glues(self, pieces: list[list[Piece]]) -> Tensor:
-        """A piece's own opener if it has one, else any glue that the writer can spell: (B, P, G)."""
-        openers = [[-1 if p.opener is None else self.glue_id(p.opener) for p in r] for r in pieces]
+        """A piece's own glue if it has one, else any that the writer can spell: (B, P, G)."""
+        openers = [
+            [-1 if p.opener is None else self.glue_id(p.glue(p.opener)) for p in r] for r in pieces
+        ]
         given = torch.tensor(openers, device=self.device)[..., None]
         ids = torch.arange(len(self.glues) + 1, device=self.device)
         return torch.where(given < 0, ids != RARE, ids == given)
@@ -104,23 +109,17 @@ class Writer:
         words: list[str] = []
         for choice in choices:
             index, glue = divmod(choice, len(self.glues) + 1)
-            piece = pieces[index]
-            opener = self.glues[glue - 1] if piece.opener is None else piece.opener
-            words += f"{opener} {piece.text}".split()
+            words += pieces[index].written(self.glues[glue - 1]).split()
         return sentence(mend_articles(words)).replace(" ,", ",")
 
 
 class _Step:
     """One step of the search. A token is a piece and its glue, after the special tokens."""
 
-    def __init__(self, network: Network, graphs: Graphs, worded: Tensor, glues: Tensor) -> None:
-        self.network, self.graphs, self.glues = network, graphs, glues
+    def __init__(self, network: Network, graphs: Graphs, before: Tensor, glues: Tensor) -> None:
+        self.network, self.graphs, self.before, self.glues = network, graphs, before, glues
         self.pieces = network.encode(graphs)  # (B, P, H)
         self.keys = network.key(self.pieces)
-        # A worded graph keeps its nodes' pieces in order, and its relations: (B, P, P)
-        of_node = graphs.kinds <= Kind.NAME
-        alike = of_node[:, :, None] == of_node[:, None, :]
-        self.before = alike.tril(-1) & worded[:, None, None]
 
     def start(self) -> State:
         return torch.zeros_like(self.pieces[:, 0]), torch.zeros_like(self.graphs.kinds).bool()
@@ -160,7 +159,8 @@ def by_length(rows: Iterable[Sequence[object]]) -> list[list[int]]:
 
 
 def end_words(piece: Piece) -> tuple[str, str]:
-    return piece.text.partition(" ")[0], piece.text.rpartition(" ")[2]
+    text, _ = piece.base
+    return text.partition(" ")[0], text.rpartition(" ")[2]
 
 
 def _shape(word: str) -> int:

@@ -1,0 +1,50 @@
+import pytest
+import torch
+
+from snoc.errors import DamagedError, SnocError
+from snoc.graphs.graph import Node, Relation, SceneGraph
+from snoc.graphs.params import WriterParams
+from snoc.graphs.parser import parse
+from snoc.graphs.training import train_writer
+from snoc.graphs.writer import Writer
+
+UNSEEN = SceneGraph(
+    (Node("room"), Node("ironing board"), Node("aardvark", ("orange",))),
+    (Relation((1,), "in", (0,)), Relation((2,), "sit on", (1,))),
+)
+
+
+def test_orders_and_inflects_bare_tuples_of_unseen_words(writer):
+    assert writer.write([UNSEEN]) == ["an orange aardvark sitting on an ironing board in a room"]
+
+
+def test_keeps_the_wording_of_parsed_graphs_and_their_order(writer):
+    sentences = ["there is a dog that sits on his bed", "", "two cats", "the man's hat on a hook"]
+    assert writer.write([parse(text) for text in sentences]) == sentences
+
+
+def test_saved_writer_writes_the_same(writer, tmp_path):
+    writer.save(tmp_path)
+    assert Writer.load(tmp_path).write([UNSEEN]) == writer.write([UNSEEN])
+
+
+def test_damaged_weights_are_refused(writer, tmp_path):
+    writer.save(tmp_path)
+    (tmp_path / "weights.safetensors").write_bytes(b"cut short")
+    with pytest.raises(DamagedError, match=r"weights\.safetensors"):
+        Writer.load(tmp_path)
+
+
+def test_the_seed_decides_the_weights(sentences):
+    params = WriterParams(hidden=8, epochs=1, min_steps=0)
+    graphs = [parse(text) for text in sentences]
+    first, again, other = (
+        train_writer(graphs, sentences, params, seed).network.pointer.weight for seed in (1, 1, 2)
+    )
+    assert torch.equal(first, again)
+    assert not torch.equal(first, other)
+
+
+def test_sentences_without_graphs_are_refused():
+    with pytest.raises(SnocError, match="None of the 1 training sentences"):
+        train_writer([parse("?")], ["?"], WriterParams(), seed=0)
