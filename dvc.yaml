@@ -268,9 +268,9 @@ stages:
       pipeline/evaluate.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
       snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
       snoc/datasets/captions, snoc/datasets/dataset.py, snoc/language, snoc/scoring, snoc/store]
-    outs: [data/scores.json, metrics.json]
-
-metrics: [metrics.json]
+    outs: [data/scores.json]
+    metrics:
+      - metrics.json: {cache: false}
 
 plots:
   - Loss a token:

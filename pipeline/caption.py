@@ -4,7 +4,8 @@ from pipeline import paths
 from pipeline.stage import Params, run
 from snoc.captioner.model import Model, Settings, pinned
 from snoc.datasets.dataset import Dataset
-from snoc.decoding.captions import decode, save_captions
+from snoc.decoding.captions import decode
+from snoc.decoding.results import save_captions
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network

@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 import snoc
+from snoc.cli.caption import caption
 from snoc.cli.parse import parse
 from snoc.cli.score import score
+from snoc.cli.table import table
 from snoc.cli.workspace import init, preset
 from snoc.console import reporting
 
@@ -17,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, preset, score, parse):
+for command in (init, preset, caption, score, table, parse):
     app.command()(command)
 
 

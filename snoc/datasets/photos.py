@@ -74,11 +74,10 @@ class Photo:
 
 
 def open_image(path: Path) -> Image.Image:
-    """The photo as a viewer shows it: upright, RGB, on white where it is transparent."""
     try:
         with Image.open(path) as file:
             file.load()
-            return _rgb(_upright(file))
+            return as_shown(file)
     except Image.DecompressionBombError:
         cause = f"it has more than {MAX_PIXELS:,} pixels; scale it down"
     except UnidentifiedImageError:
@@ -86,6 +85,11 @@ def open_image(path: Path) -> Image.Image:
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
     raise UnreadablePhoto(path, cause)
+
+
+def as_shown(image: Image.Image) -> Image.Image:
+    """The photo as a viewer shows it: upright, RGB, on white where it is transparent."""
+    return _rgb(_upright(image))
 
 
 def _upright(image: Image.Image) -> Image.Image:

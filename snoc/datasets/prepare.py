@@ -51,7 +51,9 @@ def prepare(
     _refuse_empty(splits)
 
     sentences = _tokenise(splits["train"], lexicon)
-    vocabulary = Vocabulary.build((s.tokens for s in sentences), lexicon, held_out, params.min_count)
+    vocabulary = Vocabulary.build(
+        (s.tokens for s in sentences), lexicon, held_out, params.min_count
+    )
     dataset = Dataset(
         vocabulary,
         held_out,

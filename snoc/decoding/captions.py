@@ -1,42 +1,23 @@
 """From scenes to captions, with each object's true name in the place of its proxy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
 from math import exp
-from pathlib import Path
 
 import torch
 
 from snoc.console import progress
-from snoc.datasets.dataset import PhotoId
 from snoc.decoding.beam import beam_search
 from snoc.decoding.constraints import constraint_groups, required_objects
 from snoc.decoding.params import DecodeParams
+from snoc.decoding.results import Caption, Word
 from snoc.decoding.step import CaptionStep
 from snoc.language.inflection import mend_articles
 from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
 from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
-from snoc.store.files import Format, write_json
 
-WORDS = Format("word list", 1)
 BATCH = 128
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    probability: float
-    slot: int | None = None  # the memory slot it was retrieved from; None if it was generated
-    box: tuple[float, ...] | None = None  # left, top, right, bottom, as shares of the photo
-    proxy: str | None = None  # the seen object's word that the model wrote in its place
-
-
-@dataclass(frozen=True)
-class Caption:
-    text: str
-    words: tuple[Word, ...]
 
 
 def decode(network: Network, scenes: Scenes, params: DecodeParams) -> list[Caption]:
@@ -89,11 +70,3 @@ def spell(
     texts = mend_articles(texts)
     words = zip(texts, scores, origins, strict=False)
     return Caption(sentence(texts), tuple(Word(t, exp(s), *origin) for t, s, origin in words))
-
-
-def save_captions(ids: Sequence[PhotoId], captions: Sequence[Caption], path: Path) -> None:
-    """In COCO's results format, and beside it `*.words.json` with the origin of each word."""
-    pairs = list(zip(ids, captions, strict=True))
-    write_json(path, [{"image_id": id, "caption": caption.text} for id, caption in pairs], indent=1)
-    words = [{"image_id": id, "words": [asdict(w) for w in caption.words]} for id, caption in pairs]
-    WORDS.write(path.with_suffix(".words.json"), {"captions": words})

@@ -68,7 +68,9 @@ class Vocabulary:
     def to_json(self) -> dict[str, Any]:
         objects = [
             {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}
-            for names, spoken, seen in zip(self.lexicon.objects, self.spoken, self.seen, strict=True)
+            for names, spoken, seen in zip(
+                self.lexicon.objects, self.spoken, self.seen, strict=True
+            )
         ]
         return {"tokens": self.tokens, "objects": objects}
 

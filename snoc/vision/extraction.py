@@ -12,8 +12,9 @@ from PIL.Image import Image
 
 from snoc.errors import SnocError
 from snoc.store.cache import Entry, ExtractionCache
+from snoc.store.files import digest
 from snoc.vision.pooling import pool_boxes
-from snoc.vision.protocols import Detections, Detector, Encoder, Floats
+from snoc.vision.protocols import BY_NAME, Detections, Detector, Encoder, Floats
 
 
 class Picture(Protocol):
@@ -31,10 +32,12 @@ class Picture(Protocol):
 class CachedDetector:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._cache = ExtractionCache(detector.fingerprint)
+        self._cache = ExtractionCache(fingerprint := detector.fingerprint)
+        self._by_name = fingerprint.get(BY_NAME, False)
 
     def detections(self, photo: Picture) -> Detections:
-        entry = self._cache.get(photo.sha256)
+        key = f"{photo.sha256}-{digest(photo.name)}" if self._by_name else photo.sha256
+        entry = self._cache.get(key)
         if entry is None:
             found = self._detector.detect(photo.open(), photo.name)
             entry = {
@@ -43,7 +46,7 @@ class CachedDetector:
                 "labels": found.labels.astype(np.int32),
                 "features": found.features.astype(np.float16),
             }
-            self._cache.put(photo.sha256, entry)
+            self._cache.put(key, entry)
         return Detections(**entry)
 
     def regions(self, photo: Picture, boxes: Floats) -> Floats:

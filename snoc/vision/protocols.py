@@ -14,6 +14,9 @@ from PIL.Image import Image
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
+# A key of a detector's fingerprint, true if its boxes depend on the photo's name.
+BY_NAME = "by_name"
+
 
 class Detections(NamedTuple):
     """At most `detector.top` boxes, the most confident first."""

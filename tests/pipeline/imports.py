@@ -24,12 +24,19 @@ def imported_files(*modules):
             continue
         seen[module] = source_of(module)
         pending.append(module.rpartition(".")[0])
-        for node in ast.walk(ast.parse(seen[module].read_text("utf-8"))):
+        for node in _run_time_nodes(ast.parse(seen[module].read_text("utf-8"))):
             if isinstance(node, ast.Import):
                 pending += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 pending += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
     return {path.relative_to(ROOT).as_posix() for path in seen.values() if _has_code(path)}
+
+
+def _run_time_nodes(node):
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _run_time_nodes(child)
 
 
 def _has_code(path):

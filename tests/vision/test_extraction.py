@@ -1,9 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from snoc.datasets.photos import Photo
 from snoc.errors import SnocError
+from snoc.vision.detectors.coco import CocoBoxes
 from snoc.vision.extraction import CachedDetector, CachedEncoder
+from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections, Encoding
 
 BOXES = np.array([[0, 0, 0.5, 1], [0.5, 0, 1, 1]], np.float32)
@@ -74,3 +78,10 @@ def test_encoder_runs_once_for_regions_and_the_global_feature(photo):
     assert encoder.passes == 1
     assert CachedEncoder(encoder).regions(photo, BOXES[1:]).tolist() == [[4]]
     assert encoder.passes == 2
+
+
+def test_boxes_from_a_file_follow_the_photos_name_and_not_its_content(photo, demo):
+    detector = CachedDetector(CocoBoxes(DetectorParams(boxes=demo / "instances.json")))
+    assert len(detector.detections(photo).boxes) > 0
+    renamed = SimpleNamespace(name="other.jpg", sha256=photo.sha256, open=photo.open)
+    assert len(detector.detections(renamed).boxes) == 0

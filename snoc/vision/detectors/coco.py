@@ -13,7 +13,7 @@ from PIL.Image import Image
 from snoc.errors import SnocError
 from snoc.store.files import file_sha256
 from snoc.vision.params import DetectorParams
-from snoc.vision.protocols import Detections
+from snoc.vision.protocols import BY_NAME, Detections
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class CocoBoxes:
     @cached_property
     def fingerprint(self) -> dict[str, Any]:
         files = [file_sha256(path) for path in (self._path, self._params.config) if path]
-        return {"backend": "coco", "top": self._params.top, "files": files}
+        return {"backend": "coco", "top": self._params.top, "files": files, BY_NAME: True}
 
     @property
     def classes(self) -> list[str]:

@@ -22,7 +22,7 @@ data:
   val_share: 0.1  # of the hash split
   test_share: 0.1
   split_seed: 0
-  novel: [horse, umbrella]  # held out of training on purpose, and scored
+  novel: [bicycle, umbrella]  # held out of training on purpose, and scored
   hold_out_by: names  # names: any name of the object | dcc-split: the official split's word lists
   min_count: 4  # a rarer word is unknown, and a rarer object is novel
 

@@ -1,0 +1,89 @@
+from itertools import product
+
+import pytest
+import torch
+
+from snoc.decoding.beam import NEVER, beam_search
+from snoc.language.vocabulary import END, PAD, START
+
+WORDS, TOKENS, LENGTH, INPUTS = [3, 4, 5, 6], 7, 4, 6
+
+
+def random_model(seed):
+    """For each input, log-probabilities of a token given the two before it."""
+    logits = 2 * torch.randn(INPUTS, TOKENS, TOKENS, TOKENS, generator=torch.manual_seed(seed))
+    logits[..., [PAD, START]] = NEVER
+    return logits.log_softmax(-1)
+
+
+def search(table, beam, **options):
+    def step(tokens, owners, state):
+        return table[owners, state[0], tokens], (tokens,)
+
+    found = beam_search(step, (torch.full((len(table),), START),), beam, LENGTH, **options)
+    return [[token for token in row if token != PAD] for row in found.tokens.tolist()], found.scores
+
+
+def total(table, sentence):
+    history = [START, START, *sentence]
+    return sum(table[tuple(history[i : i + 3])].item() for i in range(len(sentence)))
+
+
+def exhaustive(table, groups, length_penalty):
+    def merit(sentence):
+        met = {groups[token] for token in sentence} - {0}
+        return len(met), total(table, sentence) / len(sentence) ** length_penalty
+
+    every = [[*words, END] for n in range(LENGTH + 1) for words in product(WORDS, repeat=n)]
+    return max(every, key=merit)
+
+
+# Each input has its own constraints: none, one, one with a synonym, two, three, an impossible one.
+GROUPS = [
+    [0, 0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 1, 0, 0],
+    [0, 0, 0, 1, 0, 0, 1],
+    [0, 0, 0, 2, 1, 1, 0],
+    [0, 0, 0, 1, 2, 0, 3],
+    [0, 0, 0, 0, 0, 2, 0],
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("length_penalty", [0, 1])
+@pytest.mark.parametrize("groups", [None, GROUPS])
+def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, length_penalty, groups):
+    table = random_model(seed)
+    tensor = groups and torch.tensor(groups)
+    found, _ = search(table, 341, length_penalty=length_penalty, groups=tensor)
+    own = groups or [[0] * TOKENS] * INPUTS
+    assert found == [exhaustive(table[i], own[i], length_penalty) for i in range(INPUTS)]
+
+
+def test_a_beam_of_one_is_greedy():
+    table = random_model(0)
+    for row, found in zip(table, search(table, 1)[0], strict=True):
+        history = [START, START]
+        while history[-1] != END:
+            full = len(history) - 2 == LENGTH
+            history.append(END if full else row[history[-2], history[-1]].argmax().item())
+        assert found == history[2:]
+
+
+@pytest.mark.parametrize("beam", [1, 2])
+def test_a_narrow_beam_still_meets_every_constraint(beam):
+    found, _ = search(random_model(1), beam, groups=torch.tensor(GROUPS))
+    for sentence, groups in zip(found, GROUPS, strict=True):
+        assert {groups[token] for token in sentence} | {0} == set(groups)
+
+
+def test_an_input_gets_the_same_sentence_alone_as_in_a_batch():
+    table, groups = random_model(2), torch.tensor(GROUPS)
+    alone = [search(table[[i]], 2, groups=groups[[i]])[0][0] for i in range(INPUTS)]
+    assert search(table, 2, groups=groups)[0] == alone
+
+
+def test_the_scores_are_those_of_the_tokens():
+    table = random_model(0)
+    found, scores = search(table, 3)
+    assert scores.sum(1).tolist() == pytest.approx(list(map(total, table, found)), abs=1e-5)

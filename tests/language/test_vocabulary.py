@@ -1,0 +1,39 @@
+import json
+
+from snoc.language.lexicon import Lexicon
+from snoc.language.vocabulary import NO_WORD, SPECIAL, UNKNOWN, Vocabulary
+
+CAPTIONS = ["a hot dog on a table", "hot dogs on a table", "a dining table", "a cat on a sofa"]
+
+
+def vocabulary():
+    lexicon = Lexicon.of(["hot dog", "dining table", "cat", "couch", "tennis racket"])
+    return Vocabulary.build(map(lexicon.tokenise, CAPTIONS), lexicon, held_out=[4], min_count=2)
+
+
+def test_rare_words_are_unknown_and_a_phrase_is_one_token():
+    assert vocabulary().tokens == [*SPECIAL, "a", "hot dog", "on", "table"]
+    assert vocabulary().encode(["a", "cat", "hot dog"]) == [4, UNKNOWN, 5]
+
+
+def test_an_object_is_novel_when_too_few_sentences_name_it():
+    assert vocabulary().novel == [2, 3, 4]
+    assert vocabulary().object_words == [5, 7, NO_WORD, NO_WORD, NO_WORD]
+
+
+def test_a_seen_object_is_called_what_the_captions_call_it():
+    spoken = [noun.singular for noun in vocabulary().spoken]
+    assert spoken == ["hot dog", "table", "cat", "couch", "tennis racket"]
+
+
+def test_an_extended_vocabulary_has_words_for_an_object_that_stays_novel():
+    extended = vocabulary().extended([4])
+    assert extended.tokens[-2:] == ["tennis racket", "tennis rackets"]
+    assert (extended.object_words[4], extended.novel) == (8, [2, 3, 4])
+
+
+def test_a_vocabulary_survives_json():
+    before = vocabulary()
+    after = Vocabulary.from_json(json.loads(json.dumps(before.to_json())))
+    assert (after.tokens, after.spoken, after.seen) == (before.tokens, before.spoken, before.seen)
+    assert after.lexicon.named("two sofas and a racquet") == [3, 4]

@@ -1,0 +1,71 @@
+"""A parameter or module that a stage uses but does not declare gives stale results in silence."""
+
+import pytest
+
+from snoc.workspace.overlays import PRESETS
+from snoc.workspace.params import NONE, read_yaml
+from tests.pipeline.imports import ROOT, imported_files, parameters_read
+
+STAGES = {
+    name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()
+}
+EXTRACTION = ["scan", "detect", "pool", "encode"]
+
+
+def files_of(stage):
+    module, *script = STAGES[stage]["cmd"].removeprefix("python -m ").split()
+    return imported_files(
+        *([f"{module}.__main__", f"{module}.{script[0]}"] if script else [module])
+    )
+
+
+def covers(declared, used, separator):
+    return any(f"{used}{separator}".startswith(f"{name}{separator}") for name in declared)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_module_that_a_stage_imports_is_declared(stage):
+    used = files_of(stage)
+    assert {"pipeline/stage.py", "snoc/errors.py"} <= used
+    assert [file for file in used if not covers(STAGES[stage]["deps"], file, "/")] == []
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_parameter_that_a_stage_reads_is_declared(stage):
+    scripts = [file for file in files_of(stage) if file.startswith("pipeline/")]
+    read = set().union(*map(parameters_read, scripts))
+    assert [name for name in read if not covers(STAGES[stage]["params"], name, ".")] == []
+    assert [
+        name for name in STAGES[stage]["params"] if not any(covers([name], r, ".") for r in read)
+    ] == []
+
+
+def test_the_library_never_reads_params_yaml_behind_a_stages_back():
+    readers = {file for stage in STAGES for file in files_of(stage)}
+    readers = {file for file in readers if "load_params" in (ROOT / file).read_text("utf-8")}
+    assert readers == {"pipeline/stage.py"}
+
+
+def test_every_parameter_that_names_a_file_is_a_dependency():
+    def files(tree, prefix=""):
+        for key, value in tree.items():
+            if isinstance(value, dict):
+                yield from files(value, f"{prefix}{key}.")
+            elif value == NONE or str(value).startswith("data/"):
+                yield f"${{{prefix}{key}}}"
+
+    declared = {dependency for stage in STAGES.values() for dependency in stage["deps"]}
+    assert set(files(read_yaml(PRESETS / "demo.yaml"))) <= declared
+
+
+@pytest.mark.parametrize("stage", EXTRACTION)
+def test_extraction_does_not_depend_on_the_captioner(stage):
+    later = ("models", "decoding", "training", "memory", "fdm", "language", "workspace")
+    modules = [f"snoc/{package}/params.py" for package in later]
+    assert [file for file in modules if covers(STAGES[stage]["deps"], file, "/")] == []
+
+
+def test_no_reference_caption_reaches_a_stage_that_makes_captions():
+    readers = [name for name, stage in STAGES.items() if "data/references" in stage["deps"]]
+    assert set(readers) <= {"evaluate", "report"}
+    assert [n for n, stage in STAGES.items() if "${data.captions}" in stage["deps"]] == ["prepare"]

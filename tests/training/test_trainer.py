@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+import torch
+
+from snoc.decoding.captions import decode
+from snoc.decoding.params import DecodeParams
+from snoc.language.vocabulary import END, PAD
+from snoc.training.corpus import Corpus
+from snoc.training.examples import Examples
+from snoc.training.likelihood import Likelihood
+from snoc.vision.regions import EMPTY
+from tests import toy
+from tests.toy import BUS, CUP, Sentence
+
+NOISY = {"dropout": 0.3, "epochs": 6, "training": {"batch": 3, "proxy_rate": 0.5}}
+
+
+def weights(network):
+    return torch.cat([value.flatten() for value in network.cell.state_dict().values()])
+
+
+@pytest.fixture
+def interrupted(monkeypatch):
+    """Leaves the checkpoint of a run that stopped in its third epoch. Counts later batches."""
+    real, batches = Likelihood.loss, []
+
+    def loss(self, batch):
+        batches.append(batch)
+        if len(batches) == 8 and not stopped:
+            stopped.append(True)
+            raise KeyboardInterrupt
+        return real(self, batch)
+
+    stopped = []
+    monkeypatch.setattr(Likelihood, "loss", loss)
+    with pytest.raises(KeyboardInterrupt):
+        toy.train(**NOISY)
+    batches.clear()
+    return batches
+
+
+def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(interrupted, cache_dir):
+    resumed, resumed_curve = toy.train(**NOISY)
+    assert len(interrupted) == 4 * 3
+    assert not list(cache_dir.rglob("*.pt"))
+    unbroken, curve = toy.train(**NOISY)
+    assert weights(resumed).equal(weights(unbroken))
+    assert resumed_curve == curve
+
+
+def test_a_run_with_other_settings_starts_afresh(interrupted):
+    toy.train(**NOISY | {"dropout": 0.2})
+    assert len(interrupted) == 6 * 3
+
+
+def test_a_damaged_checkpoint_is_ignored(interrupted, cache_dir):
+    (checkpoint,) = cache_dir.rglob("*.pt")
+    content = bytearray(checkpoint.read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 2000] = bytes(2000)
+    checkpoint.write_bytes(content)
+    toy.train(**NOISY)
+    assert len(interrupted) == 6 * 3
+
+
+def test_val_sentences_never_steer_training():
+    other = toy.corpus()._replace(val_sentences=[Sentence(0, ["a", "desk"])] * 600)
+    assert weights(toy.train(other, **NOISY)[0]).equal(weights(toy.train(**NOISY)[0]))
+
+
+def test_an_epoch_draws_every_sentence_once():
+    sentences = [Sentence(0, ["a"] * (1 + i % 9)) for i in range(333)]
+    examples = Examples.of(sentences, toy.dataset().vocabulary, 20)
+    batches = examples.batches(8, np.random.default_rng(0))
+    assert sorted(np.concatenate(batches)) == list(range(333))
+    assert sum(len(b) * examples.lengths[b].max() for b in batches) < 1.1 * examples.lengths.sum()
+
+
+def test_a_sentence_that_is_cut_has_no_end():
+    vocabulary = toy.dataset().vocabulary
+    (a,) = vocabulary.encode(["a"])
+    examples = Examples.of([Sentence(0, ["a"] * n) for n in (1, 2, 5)], vocabulary, max_length=2)
+    assert examples.table[0].tolist() == [[a, END, PAD], [a, a, END], [a, a, a]]
+
+
+def test_novel_objects_can_be_hidden_from_training():
+    scenes = Corpus.of(toy.dataset(), toy.scenes([[BUS, CUP]], size=2), hide_novel=True).scenes
+    assert scenes.memory.labels.tolist() == [[EMPTY, CUP]]
+    assert scenes.regions.labels[0, :2].tolist() == [EMPTY, CUP]
+
+
+@pytest.mark.parametrize("reward", ["cider", "meteor"])
+def test_self_critical_training_raises_its_reward(reward):
+    tuning = {"epochs": 40, "lr": 0.005, "reward": reward}
+    network, curve = toy.train(epochs=14, training={"self_critical": tuning})
+    rewards = [row["reward"] for row in curve[14:]]
+    assert len(rewards) == 40
+    assert np.mean(rewards[-5:]) > np.mean(rewards[:5])
+    assert decode(network, toy.scenes([[CUP]]), DecodeParams())[0].text
+
+
+@pytest.mark.hub
+def test_embeddings_can_start_from_bert():
+    network, _ = toy.train(
+        epochs=1, training={"lr": 1e-9}, embeddings="distilbert/distilbert-base-uncased"
+    )
+    vectors = torch.nn.functional.normalize(network.cell.embed.weight)
+    for singular, plural in (("truck", "trucks"), ("apple", "apples")):
+        word, nearest = network.vocabulary.encode([singular, plural])
+        assert (vectors @ vectors[word]).topk(2).indices.tolist() == [word, nearest]

@@ -1,0 +1,110 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from snoc.errors import SnocError
+from snoc.workspace.init import STAMP, Inputs, init_workspace
+from snoc.workspace.params import load_params
+
+
+@pytest.fixture(autouse=True)
+def no_git_identity(monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+
+@pytest.fixture
+def own(demo):
+    return Inputs(images=demo / "images", captions=demo / "captions.json")
+
+
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", *arguments]
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def make_outdated(folder):
+    stamp = json.loads((folder / STAMP).read_text())
+    (folder / STAMP).write_text(json.dumps(stamp | {"code": "of an older release"}))
+
+
+def test_a_workspace_has_its_code_committed(tmp_path):
+    init_workspace(tmp_path / "a b", Inputs(), [])
+    files = git(tmp_path / "a b", "ls-files").splitlines()
+    assert {"dvc.yaml", "params.yaml", "pipeline/none", "snoc/models/cell.py"} <= set(files)
+    assert git(tmp_path / "a b", "status", "--porcelain") == ""
+
+
+def test_own_photos_imply_the_photos_preset_and_no_novel_objects(tmp_path, demo, monkeypatch):
+    monkeypatch.chdir(demo)
+    init_workspace(
+        tmp_path,
+        Inputs(images=demo / "../" / demo.name / "images", captions=demo / "captions.json"),
+        [],
+    )
+    params = load_params(tmp_path / "params.yaml")
+    assert (params.source.draw, params.data.novel, params.detector.size) == ((), (), 480)
+    assert (params.data.images, params.data.donors) == (demo / "images", None)
+
+
+def test_init_again_changes_only_what_it_is_given(tmp_path, own):
+    init_workspace(tmp_path, own, ["snoc-architecture"])
+    (tmp_path / "snoc/errors.py").write_text("# my own edit")
+    before = load_params(tmp_path / "params.yaml")
+    init_workspace(tmp_path, Inputs(images=own.images, novel=["zebra"]), [])
+    data = before.data.model_copy(update={"novel": ("zebra",)})
+    assert load_params(tmp_path / "params.yaml") == before.model_copy(update={"data": data})
+    assert (tmp_path / "snoc/errors.py").read_text() == "# my own edit"
+
+
+def test_an_upgrade_refreshes_the_code_and_keeps_data_and_parameters(tmp_path):
+    init_workspace(tmp_path, Inputs(novel=["chair"]), [])
+    path = tmp_path / "params.yaml"
+    path.write_text(path.read_text().replace("  clip: 5.0", "  # "))
+    (tmp_path / "data/result").write_text("kept")
+    (tmp_path / "snoc/retired.py").write_text("")
+    make_outdated(tmp_path)
+    git(tmp_path, "add", "--all")
+    git(tmp_path, "commit", "--message", "An older release")
+    init_workspace(tmp_path, Inputs(), [])
+    assert not (tmp_path / "snoc/retired.py").exists()
+    assert (tmp_path / "data/result").read_text() == "kept"
+    assert "clip: 5.0" in path.read_text()
+    assert load_params(path).data.novel == ("chair",)
+
+
+def test_an_upgrade_never_overwrites_uncommitted_code(tmp_path):
+    init_workspace(tmp_path, Inputs(), [])
+    (tmp_path / "snoc/errors.py").write_text("# my own edit")
+    make_outdated(tmp_path)
+    with pytest.raises(SnocError, match=r"snoc/errors\.py has uncommitted changes"):
+        init_workspace(tmp_path, Inputs(), [])
+    assert (tmp_path / "snoc/errors.py").read_text() == "# my own edit"
+
+
+def test_photos_inside_the_workspace_stay_out_of_git(tmp_path, own):
+    images = shutil.copytree(own.images, tmp_path / "my [new] photos")
+    init_workspace(tmp_path, Inputs(images, own.captions), [])
+    assert git(tmp_path, "status", "--porcelain") == ""
+    assert ".jpg" not in git(tmp_path, "ls-files")
+
+
+def test_a_mistake_leaves_nothing_behind(tmp_path, own):
+    (tmp_path / "broken.json").write_text("{")
+    for inputs, presets, message in [
+        (Inputs(images=own.images), [], "--images and --captions go together"),
+        (Inputs(tmp_path / "absent", own.captions), [], "--images: there is no folder"),
+        (Inputs(own.images, tmp_path / "broken.json"), [], "broken.json"),
+        (Inputs(), ["nonsense"], "no preset 'nonsense'"),
+    ]:
+        with pytest.raises(SnocError, match=message):
+            init_workspace(tmp_path / "new", inputs, presets)
+    assert not (tmp_path / "new").exists()
+
+
+def test_another_projects_files_are_not_overwritten(tmp_path):
+    (tmp_path / "dvc.yaml").write_text("mine")
+    with pytest.raises(SnocError, match=r"already has dvc\.yaml"):
+        init_workspace(tmp_path, Inputs(), [])

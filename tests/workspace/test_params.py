@@ -1,0 +1,85 @@
+import pytest
+
+from snoc.errors import SnocError
+from snoc.workspace.overlays import PRESETS, overlaid, overlays, preset_names, write_params
+from snoc.workspace.params import Params, load_params, parameter_names, read_yaml
+
+DEMO = (PRESETS / "demo.yaml").read_text("utf-8")
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "params.yaml").write_text(DEMO)
+    return tmp_path / "params.yaml"
+
+
+def with_presets(path, *names):
+    write_params(overlaid(path, overlays(names)), path)
+    return load_params(path)
+
+
+def dotted(tree, prefix=""):
+    for key, value in tree.items():
+        yield from dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+
+
+def test_the_demo_lists_every_parameter(path):
+    assert sorted(dotted(read_yaml(path))) == sorted(parameter_names())
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "message"),
+    [
+        ("  size: 4 ", "  sise: 4 ", "memory.sise is not a parameter. Did you mean 'memory.size'?"),
+        (
+            "  size: 4 ",
+            "  size: -1 ",
+            "memory.size is -1: Input should be greater than or equal to 0",
+        ),
+        ("  size: 4 ", "  size: 50 ", "memory.size is 50, but detector.top keeps only 20 boxes"),
+        ("  size: 4 ", "  size: [4 ", "is not valid YAML"),
+        ("rnn: lstm", "rnn: rnn", "model.rnn is 'rnn': Input should be 'lstm' or 'gru'"),
+        ("seed: 0 ", "# ", "seed is missing"),
+        ("clip: 5.0", "clip: .nan", "train.clip is nan"),
+    ],
+)
+def test_a_mistake_is_refused_by_name(path, before, after, message):
+    path.write_text(DEMO.replace(before, after, 1))
+    with pytest.raises(SnocError) as refusal:
+        load_params(path)
+    assert message in str(refusal.value)
+
+
+def test_a_number_as_dvc_writes_it_is_a_number(path):
+    path.write_text(DEMO.replace("clip: 5.0", "clip: 1e-05"))
+    assert load_params(path).train.clip == 0.00001
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_a_preset_is_valid_and_keeps_the_comments(path, name):
+    with_presets(path, name)
+    assert path.read_text().count("#") == DEMO.count("#")
+
+
+def test_presets_apply_one_after_the_other(path):
+    params = with_presets(path, "coco", "paper-snoc")
+    assert (params.source.download, params.data.hold_out_by) == (("coco",), "dcc-split")
+    assert (params.encoder.backend, params.model.width, params.decode.beam) == ("vgg16", 1024, 1)
+
+
+@pytest.mark.parametrize("name", ["demo", "photos"])
+def test_demo_and_photos_undo_the_papers_presets(path, name):
+    fresh = with_presets(path, name)
+    assert with_presets(path, "paper-snoc", "paper-fdm", name) == fresh
+
+
+def test_the_librarys_defaults_are_the_photos_preset(path):
+    params = with_presets(path, "photos")
+    for name, field in Params.model_fields.items():
+        if name not in ("seed", "source", "data"):
+            assert getattr(params, name) == field.annotation(), name
+
+
+def test_an_unknown_preset_is_named():
+    with pytest.raises(SnocError, match="no preset 'photo'. Did you mean 'photos'"):
+        overlays(["photo"])
