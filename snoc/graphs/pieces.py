@@ -134,7 +134,7 @@ def precedence(graph: SceneGraph, pieces: list[Piece]) -> NDArray[np.bool_]:
         return np.zeros((len(pieces), len(pieces)), np.bool_)
     units = np.array([piece.unit for piece in pieces])
     of_node = units < len(graph.nodes)
-    waits = np.tril(of_node[:, None] == of_node, -1)
+    waits: NDArray[np.bool_] = np.tril(of_node[:, None] == of_node, -1)
     said = -1  # the last node that some relation so far waits for
     for row, relation in zip(np.flatnonzero(~of_node), graph.relations, strict=True):
         said = max([said, *relation.subjects[:1]])
