@@ -1,0 +1,9 @@
+"""Parameters of the report."""
+
+from pathlib import Path
+
+from snoc.section import Section
+
+
+class ReportParams(Section):
+    true_boxes: Path | None = None
