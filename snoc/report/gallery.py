@@ -1,0 +1,106 @@
+"""Which test photos the page shows, and what it says of each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from snoc.datasets.photos import Photo
+from snoc.decoding.results import Word
+from snoc.report.analysis import Analysis
+from snoc.report.causes import DETECTED, Outcome
+from snoc.store.files import digest
+from snoc.vision.regions import EMPTY
+
+
+class Box(NamedTuple):
+    name: str
+    score: float
+    corners: list[float]  # left, top, right, bottom, as shares of the photo
+    slot: int | None = None
+    things: int = 1  # how many of its class the slot stands for
+    proxy: str | None = None  # of a novel object in memory
+
+
+class Mark(NamedTuple):
+    column: int  # among the held-out objects
+    outcome: Outcome
+
+
+class Reading(NamedTuple):
+    """One model's caption of a photo."""
+
+    model: str
+    words: tuple[Word, ...]
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Card:
+    photo: Photo
+    slots: list[Box]
+    others: list[Box]  # the surest box of each detected class that no slot holds
+    readings: list[Reading]
+    references: list[str]
+
+
+def in_turns(analysis: Analysis) -> list[int]:
+    """All test photos, so ordered that the first few have every outcome of every object.
+
+    Each model, object and outcome is a group, the photos with none are one more, and the groups
+    take turns. Within a group the order is by a hash, which favours neither good nor bad captions.
+    """
+    ids = analysis.test.ids
+    order = np.argsort([digest(str(id)) for id in ids])
+    groups = [
+        order[masks[outcome][order, column]].tolist()
+        for outcome in Outcome
+        for masks in analysis.outcomes.values()
+        if outcome in masks
+        for column in range(len(analysis.run.objects))
+    ]
+    rest = order[~np.isin(order, list(chain(*groups)))].tolist()
+    turns = zip_longest(*filter(None, [*groups, rest]))
+    return list(dict.fromkeys(row for turn in turns for row in turn if row is not None))
+
+
+def card(analysis: Analysis, row: int) -> Card:
+    run, test = analysis.run, analysis.test
+    slots = list(_slots(analysis, row)) if any(model.has_memory for model in run.models) else []
+    others: dict[str, Box] = {}
+    for place in np.flatnonzero(test.regions.scores[row] >= DETECTED):
+        box = _box(analysis, row, place)
+        if all(slot.name != box.name for slot in slots):
+            others.setdefault(box.name, box)
+    readings = [
+        Reading(model.name, model.captions[test.ids[row]].words, _marks(analysis, model.name, row))
+        for model in run.models
+    ]
+    return Card(test.photos[row], slots, [*others.values()], readings, [*test.references[row]])
+
+
+def _box(analysis: Analysis, row: int, place: int) -> Box:
+    regions = analysis.test.regions
+    name = analysis.run.names[regions.labels[row, place]]
+    return Box(name, float(regions.scores[row, place]), regions.boxes[row, place].tolist())
+
+
+def _slots(analysis: Analysis, row: int) -> Iterator[Box]:
+    vocabulary, memory = analysis.run.dataset.vocabulary, analysis.test.memory
+    for slot in np.flatnonzero(memory.labels[row] != EMPTY).tolist():
+        is_seen = vocabulary.seen[memory.labels[row, slot]]
+        yield _box(analysis, row, memory.places[row, slot])._replace(
+            slot=slot,
+            things=int(memory.counts[row, slot]),
+            proxy=None if is_seen else vocabulary.spoken[memory.proxies[row, slot]].singular,
+        )
+
+
+def _marks(analysis: Analysis, model: str, row: int) -> list[Mark]:
+    return sorted(
+        Mark(column, outcome)
+        for outcome, mask in analysis.outcomes[model].items()
+        for column in np.flatnonzero(mask[row]).tolist()
+    )

@@ -1,0 +1,110 @@
+"""The report as one HTML page that needs no other file, and whose size is bounded."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from snoc.console import progress
+from snoc.report.analysis import Analysis
+from snoc.report.causes import DETECTED, Outcome
+from snoc.report.gallery import card, in_turns
+from snoc.report.likeness import likeness, novel_objects
+from snoc.report.pictures import Pictures
+from snoc.report.rewrites import rewrites
+from snoc.store.files import atomic
+
+# All but the gallery is bounded by these three, and the gallery takes what room is left.
+MAX_TEXT = 300  # characters of one name or sentence
+MAX_ROWS = 100  # objects in a table
+MAX_PICTURED = 30  # objects with crops and sentences
+
+MAX_PHOTOS = 400
+MAX_BYTES = 19_000_000
+
+
+class Score(NamedTuple):
+    value: float
+    interval: Sequence[float] | None
+
+
+def write_page(analysis: Analysis, path: Path) -> None:
+    pictures = Pictures()
+    templates = _templates(analysis, pictures)
+    findings = Markup(templates.get_template("findings.html").render(_findings(analysis)))
+    page = templates.get_template("page.html")
+
+    room = MAX_BYTES - len(_encoded(page.render(findings=findings, cards=[])))
+    cards = list(_cards(analysis, templates, room))
+    with atomic(path) as scratch:
+        scratch.write_bytes(_encoded(page.render(findings=findings, cards=cards)))
+    pictures.warn()
+
+
+def _findings(analysis: Analysis) -> dict[str, Any]:
+    run = analysis.run
+    novel = novel_objects(run)
+    augmented = [*run.augmentation.summary["pairs"]] if run.augmentation else []
+    return {
+        "counts": {model: analysis.counts(model) for model in analysis.outcomes},
+        "novel": novel,
+        "likenesses": [likeness(run, label) for label in novel[:MAX_PICTURED]],
+        "rewrites": {
+            name: rewrites(run.augmentation, name)
+            for name in augmented[:MAX_PICTURED]
+            if run.augmentation
+        },
+    }
+
+
+def _cards(analysis: Analysis, templates: Environment, room: int) -> Iterator[Markup]:
+    template = templates.get_template("card.html")
+    for row in progress(in_turns(analysis)[:MAX_PHOTOS], "report", "photo"):
+        html = template.render(card=card(analysis, row))
+        if (size := len(_encoded(html))) <= room:
+            room -= size
+            yield Markup(html)
+
+
+def _templates(analysis: Analysis, pictures: Pictures) -> Environment:
+    templates = Environment(
+        loader=PackageLoader("snoc.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_clipped,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["score"] = _score
+    templates.globals |= {
+        "run": analysis.run,
+        "test": analysis.test,
+        "ceilings": analysis.ceilings,
+        "outcomes": [o for o in Outcome if any(o in own for own in analysis.outcomes.values())],
+        "listed": analysis.run.objects[:MAX_ROWS],
+        "pictures": pictures,
+        "DETECTED": DETECTED,
+    }
+    return templates
+
+
+def _score(summary: Mapping[str, Any], *keys: str) -> Score | None:
+    """A score of a summary, or None if it was not asked for or is undefined."""
+    value: Any = summary
+    interval = summary.get("intervals")
+    for key in keys:
+        value, interval = (value or {}).get(key), (interval or {}).get(key)
+    return None if value is None else Score(value, interval)
+
+
+def _clipped(value: object) -> object:
+    is_long_text = (
+        isinstance(value, str) and not isinstance(value, Markup) and len(value) > MAX_TEXT
+    )
+    return f"{str(value)[:MAX_TEXT]}…" if is_long_text else value
+
+
+def _encoded(html: str) -> bytes:
+    return html.encode(errors="backslashreplace")  # A file name may hold lone surrogates.

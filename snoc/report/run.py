@@ -1,0 +1,114 @@
+"""What a finished run leaves for the report, and one of its splits photo by photo.
+
+Shapes: N photos of a split, C held-out objects.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snoc.datasets.dataset import Dataset, PhotoId
+from snoc.datasets.photos import Photo
+from snoc.decoding.results import Caption
+from snoc.errors import DamagedError
+from snoc.fdm.confusion import Confusion, load_confusions
+from snoc.memory.slots import Memory
+from snoc.models.params import CellName
+from snoc.scoring.f1 import mentions
+from snoc.scoring.naming import naming
+from snoc.scoring.params import ScoreParams
+from snoc.vision.regions import Regions
+
+Mask = NDArray[np.bool_]
+
+
+class Model(NamedTuple):
+    name: str
+    cell: CellName
+    captions: Mapping[PhotoId, Caption]  # of the test photos
+    scores: Mapping[str, Any]  # their summary, from `Scores`
+
+    @property
+    def has_memory(self) -> bool:
+        return self.cell == "switchable"
+
+
+class Augmentation(NamedTuple):
+    """What the FDM branch found and wrote."""
+
+    confusions: Sequence[Confusion]
+    summary: Mapping[str, Mapping[str, int]]  # pairs by object, sentences by how they were made
+    sentences: Sequence[Mapping[str, str]]  # each with its object, before, after and how
+
+    @classmethod
+    def load(cls, confusions: Path, pairs: Path) -> Self:
+        summary, sentences = read_json(pairs / "summary.json"), read_json(pairs / "sentences.json")
+        return cls(load_confusions(confusions), summary, sentences)
+
+
+@dataclass(frozen=True)
+class Run:
+    dataset: Dataset
+    photos: Sequence[Photo]  # all of them, as the rows of `regions` and `memory` are
+    regions: Regions
+    memory: Memory
+    references: Mapping[str, Mapping[str, Sequence[str]]]  # by split, then by id
+    models: Sequence[Model]
+    score: ScoreParams
+    augmentation: Augmentation | None = None
+    drawn: bool = False  # the photos are the demo's drawings
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the detector's classes."""
+        return self.dataset.vocabulary.lexicon.names
+
+    @cached_property
+    def objects(self) -> list[str]:
+        """The held-out ones."""
+        return [self.names[label] for label in self.dataset.held_out]
+
+
+class JudgedSplit:
+    """The photos of val or test, with what their references and their boxes say of each object."""
+
+    def __init__(self, run: Run, name: str) -> None:
+        rows, self.ids = run.dataset.splits[name]
+        self.photos = [run.photos[row] for row in rows]
+        self.regions, self.memory = run.regions.take(rows), run.memory.take(rows)
+        self.references = [run.references[name][str(id)] for id in self.ids]
+        self.objects, self._labels = run.objects, run.dataset.held_out
+        self._naming = naming(run.score.protocol, run.objects, run.dataset.vocabulary.lexicon)
+        self.positive = self.named_in(self.references)  # (N, C)
+        self.scored = np.array([bool(texts) for texts in self.references])  # (N,)
+
+    def named_in(self, sentences: Sequence[Iterable[str]]) -> Mask:
+        """Whether any of each photo's sentences names each object, as F1 sees it: (N, C)."""
+        return mentions(self._naming, self.objects, sentences)
+
+    @cached_property
+    def confidence(self) -> NDArray[np.float32]:
+        """The score of each object's surest box, or 0 without one: (N, C)."""
+        best = np.zeros(self.positive.shape, np.float32)
+        for column, label in enumerate(self._labels):
+            best[:, column] = (self.regions.scores * (self.regions.labels == label)).max(1)
+        return best
+
+    @cached_property
+    def in_memory(self) -> Mask:
+        """(N, C)"""
+        held: Mask = (self.memory.labels[:, :, None] == np.array(self._labels)).any(1)
+        return held
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise DamagedError(f"{path} is damaged: it is not JSON.") from None

@@ -1,0 +1,118 @@
+"""Small finished runs over the toy classes, with captions that are given and not decoded."""
+
+import json
+from dataclasses import replace
+from typing import NamedTuple
+
+from PIL import Image
+
+from snoc.datasets.dataset import Split
+from snoc.datasets.photos import Photo
+from snoc.decoding.results import Caption, Word
+from snoc.fdm.confusion import Confusion
+from snoc.report.analysis import Analysis
+from snoc.report.page import write_page
+from snoc.report.params import ReportParams
+from snoc.report.run import Augmentation, Model, Run
+from snoc.scoring.params import ScoreParams
+from snoc.scoring.scorer import Scorer
+from tests import toy
+from tests.toy import APPLE, BUS, CUP, ORANGE, PERSON, TRUCK
+
+SCORE = ScoreParams(metrics=("f1",), resamples=50)
+
+
+class Case(NamedTuple):
+    name: str
+    things: list  # as `toy.regions` takes them
+    references: list[str]
+    caption: str | list[Word] = "a street"
+
+
+THROUGH_TRUCK = Word("bus", 0.8, slot=0, box=(0.25, 0.5, 0.75, 1), proxy="truck")
+# The memory has two slots.
+TEST = [
+    Case("named", [(BUS, 0.99, THROUGH_TRUCK.box)], ["a bus"], [Word("a", 0.5), THROUGH_TRUCK]),
+    Case("unseen", [TRUCK], ["a bus", "two buses"], "a truck"),
+    Case("faint", [(BUS, 0.1)], ["a bus"]),
+    Case("doubtful", [(BUS, 0.5)], ["a bus"]),
+    Case("crowded", [TRUCK, CUP, (ORANGE, 0.95)], ["an orange"]),
+    Case("ignored", [BUS, ORANGE], ["a bus with an orange"], "an orange"),
+    Case("false", [ORANGE, PERSON], ["an apple"], "an orange"),
+    Case("plain", [APPLE], ["an apple"], "an apple"),
+    Case("unjudged", [BUS], [], "a bus"),
+]
+# Only a threshold above 0.6 and up to 0.8 gets all of these right.
+VAL = [
+    Case("val-bus", [(BUS, 0.8)], ["a bus"]),
+    Case("val-truck", [(BUS, 0.6)], ["a truck"]),
+    Case("val-orange", [(ORANGE, 0.9)], ["an orange"]),
+]
+AUGMENTATION = Augmentation(
+    [Confusion(BUS, {TRUCK: 3, CUP: 1}, "captions")],
+    {"pairs": {"bus": 1}, "sentences": {"reconstructed": 1}},
+    [
+        {
+            "object": "bus",
+            "before": "a truck on a street",
+            "after": "a red bus on a street",
+            "how": "reconstructed",
+        }
+    ],
+)
+
+
+def finished_run(folder, test=TEST, val=VAL, held_out=(BUS, ORANGE), cells=None):
+    """Writes the photos into `folder`. Every model in `cells` gave the cases' captions."""
+    train = [Case(f"train-{n}", things, []) for n, (things, _) in enumerate(toy.TRAINING)]
+    cases, splits = [], {}
+    for name, own in {"train": train, "val": val, "test": test}.items():
+        splits[name] = Split([*range(len(cases), len(cases) + len(own))], [c.name for c in own])
+        cases += own
+    dataset = replace(toy.dataset(), splits=splits, held_out=[*held_out])
+    scenes = toy.scenes([case.things for case in cases], size=2)
+    for case in cases:
+        Image.new("RGB", (40, 30), "teal").save(folder / f"{case.name}.jpg")
+    photos = [Photo.read(folder, f"{case.name}.jpg") for case in cases]
+
+    references = {case.name: case.references for case in cases}
+    captions = {case.name: _caption(case.caption) for case in test}
+    texts = {id: caption.text for id, caption in captions.items() if references[id]}
+    scorer = Scorer(SCORE, [toy.NAMES[label] for label in held_out])
+    scores = scorer.score({id: references[id] for id in texts}, texts)[0].summary() if texts else {}
+    cells = cells or {"snoc": "switchable"}
+    return Run(
+        dataset,
+        photos,
+        scenes.regions,
+        scenes.memory,
+        {"val": references, "test": references},
+        [Model(name, cell, captions, scores) for name, cell in cells.items()],
+        SCORE,
+        AUGMENTATION if "fdm" in cells else None,
+    )
+
+
+def _caption(given):
+    words = [Word(text, 0.5) for text in given.split()] if isinstance(given, str) else given
+    return Caption(" ".join(word.text for word in words), tuple(words))
+
+
+def instances(path, shown, categories=toy.NAMES):
+    """A COCO file. `shown` has the names of each file's objects."""
+    boxes = [(id, name) for id, names in enumerate(shown.values()) for name in names]
+    content = {
+        "images": [{"id": id, "file_name": file} for id, file in enumerate(shown)],
+        "categories": [{"id": 10 + n, "name": name} for n, name in enumerate(categories)],
+        "annotations": [
+            {"image_id": id, "category_id": 10 + categories.index(name), "bbox": [0, 0, 9, 9]}
+            for id, name in boxes
+        ],
+    }
+    path.write_text(json.dumps(content))
+    return path
+
+
+def page_of(run, path):
+    write_page(Analysis.of(run, ReportParams()), path)
+    return path
