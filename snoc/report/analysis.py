@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from snoc.report.causes import DETECTED, Outcome, Outcomes, outcomes
-from snoc.report.ceiling import best_threshold, ceiling, found_at
+from snoc.report.ceiling import AREAS, SCORES, Evidence, ceiling
 from snoc.report.params import ReportParams
 from snoc.report.run import JudgedSplit, Mask, Run
-from snoc.report.true_boxes import shown_objects
+from snoc.report.true_boxes import true_areas
 from snoc.store.files import Format
 
 FORMAT = Format("cause table", 1)
@@ -24,16 +24,15 @@ class Analysis:
 
     @classmethod
     def of(cls, run: Run, params: ReportParams) -> Self:
-        test, dataset, resamples = JudgedSplit(run, "test"), run.dataset, run.score.resamples
-        ceilings, shown = {}, None
-        if test.positive.any():
-            if (threshold := best_threshold(JudgedSplit(run, "val"))) is not None:
-                found = found_at(test, threshold)
-                ceilings["detector"] = {"threshold": threshold} | ceiling(test, found, resamples)
+        val, test = JudgedSplit(run, "val"), JudgedSplit(run, "test")
+        ceilings, shown, resamples = {}, None, run.score.resamples
+        if val.positive.any() and test.positive.any():
+            detected = Evidence(val, val.confidence), Evidence(test, test.confidence)
+            ceilings["detector"] = ceiling(*detected, SCORES, resamples)
             if params.true_boxes:
-                files, lexicon = [photo.name for photo in test.photos], dataset.vocabulary.lexicon
-                shown = shown_objects(params.true_boxes, files, dataset.held_out, lexicon)
-                ceilings["true_boxes"] = ceiling(test, shown, resamples)
+                on_val, on_test = _true_evidence(run, params.true_boxes, val, test)
+                ceilings["true_boxes"] = ceiling(on_val, on_test, AREAS, resamples)
+                shown = on_test.strength > 0
         return cls(run, test, {m.name: outcomes(m, test) for m in run.models}, ceilings, shown)
 
     def counts(self, model: str) -> dict[str, Any]:
@@ -57,3 +56,9 @@ class Analysis:
             "ceilings": self.ceilings,
         }
         FORMAT.write(path, content, indent=1)
+
+
+def _true_evidence(run: Run, path: Path, val: JudgedSplit, test: JudgedSplit) -> list[Evidence]:
+    files = [photo.name for photo in val.photos + test.photos]
+    areas = true_areas(path, files, run.dataset.held_out, run.dataset.vocabulary.lexicon)
+    return [Evidence(val, areas[: len(val.ids)]), Evidence(test, areas[len(val.ids) :])]

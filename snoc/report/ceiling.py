@@ -1,46 +1,48 @@
 """The F1 of naming an object whenever it is found, which is what seeing alone allows."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snoc.report.run import JudgedSplit, Mask
-from snoc.scoring.bootstrap import Sample, interval, value
+from snoc.report.run import JudgedSplit
+from snoc.scoring.bootstrap import Draws, Sample, interval, value
 from snoc.scoring.f1 import ObjectTally
+from snoc.vision.protocols import Floats
 
-THRESHOLDS = np.arange(1, 100) / 100
-
-
-def best_threshold(val: JudgedSplit) -> float | None:
-    """One score for all objects, the middle one of a tie. None if no reference names an object."""
-    if not val.positive.any():
-        return None
-    sample = _sample(val, resamples=0)
-    tallies = (ObjectTally(val.objects, val.positive, found_at(val, t)) for t in THRESHOLDS)
-    f1 = np.array([tally.scores(sample)[0][0] for tally in tallies])
-    best = THRESHOLDS[f1 == f1.max()]
-    return float(best[len(best) // 2])
+SCORES = [percent / 100 for percent in range(1, 100)]  # the thresholds of a detector's boxes
+AREAS = [0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1]  # of true boxes, as shares of the photo
 
 
-def found_at(split: JudgedSplit, threshold: float) -> Mask:
-    return split.confidence >= np.float32(threshold)
+class Evidence(NamedTuple):
+    split: JudgedSplit
+    strength: Floats  # (N, C): the score or the area of each object's best box, 0 without one
+
+    def f1(self, threshold: float, resamples: int) -> tuple[Draws, dict[str, Draws]]:
+        """Times 100: over all objects, and of each."""
+        split = self.split
+        found = (self.strength > 0) & (self.strength >= np.float32(threshold))
+        # In the order of the ids, as in `Scorer`, so that a ceiling meets the models' resamples.
+        order = np.argsort(np.array([str(id) for id in split.ids]))
+        sample = Sample.draw(order[split.scored[order]], resamples)
+        mean, objects = ObjectTally(split.objects, split.positive, found).scores(sample)
+        return 100 * mean, {name: 100 * np.asarray(own["f1"]) for name, own in objects.items()}
 
 
-def ceiling(test: JudgedSplit, found: Mask, resamples: int) -> dict[str, Any]:
-    """F1 times 100, over all objects and of each, under the keys of a summary of `Scores`."""
-    mean, objects = ObjectTally(test.objects, test.positive, found).scores(_sample(test, resamples))
-    each = {name: 100 * np.asarray(scores["f1"]) for name, scores in objects.items()}
+def ceiling(
+    val: Evidence, test: Evidence, thresholds: Sequence[float], resamples: int
+) -> dict[str, Any]:
+    """F1 on test at the threshold that is best on val, under the keys of a summary of `Scores`."""
+    on_val = {threshold: val.f1(threshold, resamples=0)[0][0] for threshold in thresholds}
+    tied = [threshold for threshold, f1 in on_val.items() if f1 == max(on_val.values())]
+    threshold = tied[len(tied) // 2]
+    mean, objects = test.f1(threshold, resamples)
     return {
-        "f1": value(100 * mean),
-        "objects": {name: {"f1": value(draws)} for name, draws in each.items()},
+        "threshold": threshold,
+        "f1": value(mean),
+        "objects": {name: {"f1": value(draws)} for name, draws in objects.items()},
         "intervals": {
-            "f1": interval(100 * mean),
-            "objects": {name: {"f1": interval(draws)} for name, draws in each.items()},
+            "f1": interval(mean),
+            "objects": {name: {"f1": interval(draws)} for name, draws in objects.items()},
         },
     }
-
-
-def _sample(split: JudgedSplit, resamples: int) -> Sample:
-    """In the order of the ids, as in `Scorer`, so that a ceiling meets the models' resamples."""
-    order = np.argsort(np.array([str(id) for id in split.ids]))
-    return Sample.draw(order[split.scored[order]], resamples)

@@ -70,7 +70,7 @@ def card(analysis: Analysis, row: int) -> Card:
     run, test = analysis.run, analysis.test
     slots = list(_slots(analysis, row)) if any(model.has_memory for model in run.models) else []
     others: dict[str, Box] = {}
-    for place in np.flatnonzero(test.regions.scores[row] >= DETECTED):
+    for place in np.flatnonzero(test.regions.scores[row] >= DETECTED).tolist():
         box = _box(analysis, row, place)
         if all(slot.name != box.name for slot in slots):
             others.setdefault(box.name, box)

@@ -5,23 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon, normalise
-from snoc.report.run import Mask
+from snoc.vision.protocols import Floats
 
-_WAY_OUT = "Set report.true_boxes to a COCO instances file of the test photos, or leave it unused."
+_WAY_OUT = "Set report.true_boxes to a COCO instances file of val and test, or leave it unused."
 
 
 class _Image(BaseModel):
     id: int | str
     file_name: str
+    width: PositiveFloat
+    height: PositiveFloat
 
 
 class _Annotation(BaseModel):
     image_id: int | str
     category_id: int | str
+    bbox: tuple[float, float, float, float]  # left, top, width, height
 
 
 class _Category(BaseModel):
@@ -35,21 +38,25 @@ class _Instances(BaseModel):
     categories: list[_Category]
 
 
-def shown_objects(
+def true_areas(
     path: Path, photos: Sequence[str], labels: Sequence[int], lexicon: Lexicon
-) -> Mask:
-    """Whether each photo, by its file name, has a box of each class: (N, C). A crowd counts."""
+) -> Floats:
+    """The largest box of each class, as a share of each photo, or 0 without one: (N, C)."""
     coco = _read(path)
     mentions = {c.id: lexicon.mention(normalise(c.name)) for c in coco.categories}
     label_of = {id: mention.label for id, mention in mentions.items() if mention}
     if unknown := [lexicon.names[label] for label in labels if label not in label_of.values()]:
         raise SnocError(f"{path} has no category for {first_few(unknown)}.\n{_WAY_OUT}")
 
-    shown: dict[int | str, set[int | None]] = defaultdict(set)
+    largest: dict[tuple[int | str, int | None], float] = defaultdict(float)
     for box in coco.annotations:
-        shown[box.image_id].add(label_of.get(box.category_id))
-    ids = _image_ids(coco.images, photos, path)
-    return np.array([[label in shown[id] for label in labels] for id in ids], bool)
+        key = box.image_id, label_of.get(box.category_id)
+        largest[key] = max(largest[key], box.bbox[2] * box.bbox[3])
+    areas = [
+        [largest[image.id, label] / (image.width * image.height) for label in labels]
+        for image in _entries(coco.images, photos, path)
+    ]
+    return np.array(areas, np.float32)
 
 
 def _read(path: Path) -> _Instances:
@@ -63,8 +70,8 @@ def _read(path: Path) -> _Instances:
         ) from None
 
 
-def _image_ids(images: Sequence[_Image], photos: Sequence[str], path: Path) -> list[int | str]:
-    """Of the entry with each photo's very path, or else of the only one with its last name."""
+def _entries(images: Sequence[_Image], photos: Sequence[str], path: Path) -> list[_Image]:
+    """The image with each photo's very path, or else the only one with its last name."""
     namesakes = defaultdict(list)
     for image in images:
         namesakes[PurePosixPath(image.file_name).name].append(image)
@@ -74,7 +81,7 @@ def _image_ids(images: Sequence[_Image], photos: Sequence[str], path: Path) -> l
         entries[photo] = [image for image in alike if image.file_name == photo] or alike
     if lacking := [photo for photo in photos if len(entries[photo]) != 1]:
         raise SnocError(
-            f"{path} lacks these test photos, or has several of their name: "
+            f"{path} lacks these photos, or has several of their name: "
             f"{first_few(lacking)}.\n{_WAY_OUT}"
         )
-    return [entries[photo][0].id for photo in photos]
+    return [entries[photo][0] for photo in photos]

@@ -99,14 +99,15 @@ def _caption(given):
 
 
 def instances(path, shown, categories=toy.NAMES):
-    """A COCO file. `shown` has the names of each file's objects."""
-    boxes = [(id, name) for id, names in enumerate(shown.values()) for name in names]
+    """A COCO file of 100x100 photos. `shown` has the side of each file's objects, by name."""
+    images = [{"id": file, "file_name": file, "width": 100, "height": 100} for file in shown]
     content = {
-        "images": [{"id": id, "file_name": file} for id, file in enumerate(shown)],
+        "images": images,
         "categories": [{"id": 10 + n, "name": name} for n, name in enumerate(categories)],
         "annotations": [
-            {"image_id": id, "category_id": 10 + categories.index(name), "bbox": [0, 0, 9, 9]}
-            for id, name in boxes
+            {"image_id": file, "category_id": 10 + categories.index(name), "bbox": [5, 5, s, s]}
+            for file, sides in shown.items()
+            for name, s in sides.items()
         ],
     }
     path.write_text(json.dumps(content))

@@ -81,9 +81,11 @@ def test_there_is_no_ceiling_when_val_names_no_held_out_object(tmp_path):
 
 
 def test_the_file_has_the_counts_and_both_ceilings(tmp_path):
-    shown = {f"{case.name}.jpg": [] for case in TEST}
-    shown |= {f"{name}.jpg": ["bus"] for name in ("named", "unseen", "faint", "doubtful")}
-    shown |= {"crowded.jpg": ["orange"], "ignored.jpg": ["bus", "orange"], "false.jpg": ["orange"]}
+    bus, orange = {"bus": 50}, {"orange": 50}
+    shown = {"val-bus": {"bus": 12}, "val-truck": {"bus": 8}, "val-orange": orange}
+    shown |= dict.fromkeys(["named", "unseen", "faint", "doubtful", "unjudged"], bus)
+    shown |= {"crowded": orange, "ignored": bus | orange, "false": orange, "plain": {"bus": 9}}
+    shown = {f"{name}.jpg": sides for name, sides in shown.items()}
     analysis = analysed(finished_run(tmp_path), instances(tmp_path / "boxes.json", shown))
     analysis.save(tmp_path / "causes.json")
 
@@ -97,4 +99,5 @@ def test_the_file_has_the_counts_and_both_ceilings(tmp_path):
     }
     assert saved["causes"]["snoc"]["false_mentions_with_a_true_box"] == 1
     assert saved["ceilings"]["detector"]["threshold"] == 0.71
+    assert saved["ceilings"]["true_boxes"]["threshold"] == 0.01
     assert saved["ceilings"]["true_boxes"]["f1"] == pytest.approx(90)
