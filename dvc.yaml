@@ -49,8 +49,7 @@ stages:
       snoc/datasets/captions, snoc/datasets/dataset.py, snoc/datasets/matching.py,
       snoc/datasets/params.py, snoc/datasets/photos.py, snoc/datasets/prepare.py,
       snoc/datasets/splits.py, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py,
-      snoc/store, snoc/vision/detectors, snoc/vision/hub.py, snoc/vision/params.py,
-      snoc/vision/protocols.py, snoc/vision/tensors.py, snoc/vision/weights.py]
+      snoc/store, snoc/vision]
     outs: [data/dataset.json, data/references, data/prepared.json]
 
   detect:
@@ -271,6 +270,22 @@ stages:
     outs: [data/scores.json]
     metrics:
       - metrics.json: {cache: false}
+
+  report:
+    cmd: python -m pipeline.report
+    params: [report, score, model.cell, fdm.enabled, fdm.cell, source.draw]
+    deps: [
+      data/photos.json, data/dataset.json, data/references, data/detections.zarr, data/memory.zarr,
+      data/captions/snoc.words.json, data/captions/fdm.words.json, data/scores.json,
+      data/fdm/confusions, data/fdm/pairs, "${report.true_boxes}",
+      pipeline/report.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
+      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
+      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/datasets/photos.py,
+      snoc/decoding/results.py, snoc/fdm/confusion.py, snoc/fdm/params.py, snoc/graphs/params.py,
+      snoc/language, snoc/memory, snoc/models/params.py, snoc/report, snoc/scoring/bootstrap.py,
+      snoc/scoring/f1.py, snoc/scoring/naming.py, snoc/scoring/params.py,
+      snoc/scoring/references.py, snoc/store, snoc/vision/protocols.py, snoc/vision/regions.py]
+    outs: [data/report]
 
 plots:
   - Loss a token:

@@ -27,7 +27,7 @@ data:
   min_count: 4  # a rarer word is unknown, and a rarer object is novel
 
 detector:
-  backend: detr  # detr | torchvision | detectron2 | coco (boxes from a file)
+  backend: detr  # detr | torchvision | detectron2 | coco (boxes from a file) | classifier
   name: facebook/detr-resnet-50  # on the hub, in torchvision or in detectron2's model zoo
   revision: main  # of a hub model
   config: pipeline/none  # detectron2's config, or the COCO file that a results file refers to
@@ -62,14 +62,15 @@ model:
   cell: switchable  # switchable | lrcn | updown
   rnn: lstm  # lstm | gru
   width: 96  # of the embeddings and the hidden state
-  dropout: 0.5
+  dropout: 0.45
   embeddings: null  # a hub model to start them from, such as google-bert/bert-base-uncased
   context: true  # show the photo and the memory at every step, not only at the first
-  addressing: described  # described | feature (the paper's) | random | off
+  attend: true  # attend to all regions when generating a word
+  addressing: described  # described | feature (the paper's) | random
   proxy: word  # what stands for a retrieved object. word | placeholder (DNOC)
 
 train:
-  epochs: 25
+  epochs: 15
   batch: 32  # sentences
   lr: 0.006
   schedule: cosine  # cosine | constant
@@ -77,7 +78,7 @@ train:
   clip: 5.0  # the largest norm of a gradient
   max_length: 20  # a longer sentence is cut
   hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
-  proxy_rate: 0.25  # how often a seen object goes under its nearest class's word
+  proxy_rate: 0.5  # how often a seen object goes under its nearest class's word
   self_critical:  # fine-tuning on a metric, after cross-entropy
     epochs: 0
     reward: cider  # cider | meteor
@@ -86,8 +87,9 @@ train:
 decode:
   beam: 3  # 1 is greedy
   max_length: 20
-  length_penalty: 0.0  # a sentence's score is divided by its length to this power
-  name_once: true  # no caption names one object twice
+  length_penalty: 1.0  # a sentence's score is divided by its length to this power
+  no_repeats: true  # no object or other content word comes twice in a caption
+  novel_bonus: 1.0  # added to the logit of naming a novel object, which training never rewarded
   constrain: true  # a caption must name the novel objects that the detector is sure of
   max_constraints: 2
   min_score: 0.9  # of a box that becomes a constraint
@@ -95,7 +97,7 @@ decode:
 
 fdm:
   enabled: true  # false switches the whole branch off
-  base_epochs: 10  # of the plain captioner whose mistakes are counted
+  base_epochs: 8  # of the plain captioner whose mistakes are counted
   confusion:
     k: 3  # seen objects kept for each novel one
     min_score: 0.7  # of a box that makes a photo count
@@ -128,3 +130,6 @@ score:
   protocol: snoc  # what names an object in F1: snoc | dcc | dcc-split | dnoc
   metrics: [f1, bleu, meteor, rouge_l, cider]  # on the test split; spice can be added
   resamples: 1000  # of the bootstrap intervals in data/scores.json
+
+report:
+  true_boxes: pipeline/none  # a COCO instances file, to show the F1 that true boxes would allow

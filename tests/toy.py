@@ -62,9 +62,8 @@ def dataset():
     tokens = [s.tokens for s in sentences] + [["person"]]
     vocabulary = Vocabulary.build(tokens, lexicon, [BUS, ORANGE], min_count=1)
     rows = list(range(len(TRAINING)))
-    return Dataset(
-        vocabulary, [BUS, ORANGE], {"train": Split(rows, rows)}, [], sentences, sentences
-    )
+    splits, texts = {"train": Split(rows, rows)}, [text for _, text in TRAINING]
+    return Dataset(vocabulary, [BUS, ORANGE], splits, [], sentences, texts, sentences)
 
 
 def prototypes():

@@ -5,10 +5,9 @@ from pipeline.stage import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.graphs import load_graphs
 from snoc.graphs.training import train_writer
-from snoc.language.words import sentence
 
 
 def main(params: Params) -> None:
-    sentences = [sentence(tokens) for _, tokens in Dataset.load(paths.DATASET).sentences]
+    sentences = Dataset.load(paths.DATASET).texts
     writer = train_writer(load_graphs(paths.GRAPHS), sentences, params.fdm.writer, params.seed)
     writer.save(paths.WRITER)

@@ -18,10 +18,12 @@ from snoc.datasets.photos import Photo, UnreadablePhoto, as_shown
 from snoc.decoding.captions import decode
 from snoc.decoding.results import Caption
 from snoc.errors import SnocError
+from snoc.language.vocabulary import Vocabulary
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
 from snoc.vision.extraction import CachedDetector, CachedEncoder, Picture
-from snoc.vision.regions import FeatureBank, Regions, detection_row, padded
+from snoc.vision.params import DetectorParams
+from snoc.vision.regions import EMPTY, FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)
 
@@ -33,16 +35,25 @@ BATCH = 16
 class Captioner:
     """`Captioner("data/models/snoc").caption("zebra.jpg").text`"""
 
-    def __init__(self, model: str | os.PathLike[str]) -> None:
+    def __init__(
+        self, model: str | os.PathLike[str], *, detector: DetectorParams | None = None
+    ) -> None:
+        """Another `detector` may take the place of the model's own, and know other classes."""
         self._model = Model.load(Path(model))
         settings = self._model.settings
         if settings.trained_on_drawings:
             log.warning("This model was trained on the demo's drawings and knows little of photos.")
-        detector = make_detector(settings.detector)
-        if list(detector.classes) != self._model.network.vocabulary.lexicon.names:
-            raise SnocError(f"The detector of {model} has other classes than it was trained with.")
-        self._detector = CachedDetector(detector)
+        finder = make_detector(detector or settings.detector)
+        if detector:
+            self._model = self._model.with_detector(detector, finder.classes)
+        # From the detector's labels to the model's. The last entry keeps EMPTY as it is.
+        self._labels = np.array([*map(self.vocabulary.lexicon.label, finder.classes), EMPTY])
+        self._detector = CachedDetector(finder)
         self._encoder = CachedEncoder(make_encoder(settings.encoder))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._model.network.vocabulary
 
     def caption(self, photo: Source) -> Caption:
         """Of a file, a PIL image, or an array of bytes: (height, width[, 3 or 4])."""
@@ -67,6 +78,7 @@ class Captioner:
             rows.append(detection_row(found, settings.detector.top))
             keys.append(padded(source.regions(picture, found.boxes), settings.detector.top))
         regions = Regions.of(**{name: np.stack([row[name] for row in rows]) for name in rows[0]})
+        regions = regions._replace(labels=self._labels[regions.labels])
         bank = FeatureBank(np.stack([*map(self._encoder.feature, pictures)]), np.concatenate(keys))
         return decode(self._model.network, self._model.scenes(bank, regions), settings.decode)
 

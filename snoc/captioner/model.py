@@ -1,7 +1,8 @@
 """The model folder: all that captioning needs, wherever it is copied."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,6 +46,18 @@ class Model:
             regions, bank.regions, self.prototypes, self.network.vocabulary, self.settings.memory
         )
         return Scenes.of(bank, regions, memory)
+
+    def with_detector(self, params: DetectorParams, classes: Sequence[str]) -> "Model":
+        """The same captioner behind a detector that may know other classes. Nothing is retrained."""
+        if self.settings.pool.source == "detector":
+            raise SnocError(
+                "This model reads its own detector's features, so no other can take its place. "
+                "Train one with pool.source: encoder."
+            )
+        network = replace(self.network, vocabulary=self.network.vocabulary.including(classes))
+        return Model(
+            network, self.prototypes, self.settings.model_copy(update={"detector": params})
+        )
 
     def save(self, folder: Path) -> None:
         self.network.save(folder)

@@ -6,6 +6,7 @@ import typer
 
 import snoc
 from snoc.cli.caption import caption
+from snoc.cli.imagenet import imagenet
 from snoc.cli.parse import parse
 from snoc.cli.score import score
 from snoc.cli.table import table
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, preset, caption, score, table, parse):
+for command in (init, preset, caption, score, table, imagenet, parse):
     app.command()(command)
 
 

@@ -9,34 +9,60 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from snoc.console import progress
-from snoc.errors import SnocError
+from snoc.errors import SnocError, first_few
 
 if TYPE_CHECKING:
     from snoc.decoding.results import Caption, Word
 
+WORKSPACE_MODEL = Path("data/models/snoc")
+ModelOption = Annotated[Path, Option(help="A trained model's folder.")]
+
 
 def caption(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, or folders of them.")],
-    model: Annotated[Path, Option(help="A trained model's folder.")] = Path("data/models/snoc"),
+    model: ModelOption = WORKSPACE_MODEL,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a photo.")] = False,
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,
+    detector: Annotated[
+        Path | None, Option(help="A YAML file whose `detector` section replaces the model's.")
+    ] = None,
+    results: Annotated[Path | None, Option(help="Also write a COCO results file here.")] = None,
+    ids: Annotated[
+        Path | None, Option(help="A COCO or nocaps file with the photos' ids, for --results.")
+    ] = None,
 ) -> None:
     """Caption photos with a trained model."""
     from snoc.captioner.captioner import Captioner
+    from snoc.scoring.results import write_results
+    from snoc.workspace.params import load_detector_params
 
     files = [file for path in paths for file in _files(path)]
-    results = progress(Captioner(model).caption_all(files), "caption", "photo", len(files))
-    failed = False
-    for file, result in zip(files, results, strict=True):
-        if isinstance(result, Exception):
-            failed = True
-            if as_json:
-                print(json.dumps({"file": str(file), "error": str(result)}), flush=True)
-            else:
-                print(f"Error: {result}", file=sys.stderr)
+    image_ids = _image_ids(files, ids)
+    captioner = Captioner(model, detector=load_detector_params(detector) if detector else None)
+    outcomes = progress(captioner.caption_all(files), "caption", "photo", len(files))
+    captions = {}
+    for file, outcome in zip(files, outcomes, strict=True):
+        if not isinstance(outcome, Exception):
+            captions[file] = outcome.text
+            print((_as_json if as_json else _as_text)(file, outcome, explain), flush=True)
+        elif as_json:
+            print(json.dumps({"file": str(file), "error": str(outcome)}), flush=True)
         else:
-            print((_as_json if as_json else _as_text)(file, result, explain), flush=True)
-    raise Exit(int(failed))
+            print(f"Error: {outcome}", file=sys.stderr)
+    if results:
+        write_results(results, {image_ids[file]: text for file, text in captions.items()})
+    raise Exit(0 if captions.keys() == set(files) else 1)
+
+
+def _image_ids(files: list[Path], listing: Path | None) -> dict[Path, int | str]:
+    from snoc.datasets.image_ids import read_image_ids
+
+    if not listing:
+        return {file: str(file) for file in files}
+    ids = read_image_ids(listing)
+    if unlisted := [file.name for file in files if file.name not in ids]:
+        raise SnocError(f"{listing} has no id for {first_few(unlisted)}.")
+    return {file: ids[file.name] for file in files}
 
 
 def _files(path: Path) -> list[Path]:

@@ -29,6 +29,7 @@ class Dataset:
     splits: dict[str, Split]  # train, val and test
     donors: list[int]  # rows of photos that may lend regions, never captions
     sentences: list[Sentence]  # of the training photos
+    texts: list[str]  # the same as written, since a parser needs their commas
     val_sentences: list[Sentence]  # of the val photos that name no held-out object
 
     def save(self, path: Path) -> None:
@@ -43,5 +44,6 @@ class Dataset:
             {name: Split(*split) for name, split in content["splits"].items()},
             content["donors"],
             [Sentence(*sentence) for sentence in content["sentences"]],
+            content["texts"],
             [Sentence(*sentence) for sentence in content["val_sentences"]],
         )

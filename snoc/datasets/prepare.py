@@ -13,6 +13,7 @@ from snoc.datasets.splits import split
 from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon
 from snoc.language.vocabulary import Vocabulary
+from snoc.language.words import words
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def prepare(
         "train_also_in_val_or_test": len(splits["train"]) - len(unjudged),
         "donors_also_in_val_or_test": len(given_donors) - len(donors),
     }
-    splits["train"] = [p for p in unjudged if p.row not in dropped and p.record.captions]
+    splits["train"] = [p for p in unjudged if p.row not in dropped and _texts([p])]
     _refuse_empty(splits)
 
     sentences = _tokenise(splits["train"], lexicon)
@@ -60,6 +61,7 @@ def prepare(
         {name: Split([p.row for p in s], [p.record.id for p in s]) for name, s in splits.items()},
         sorted([*donors, *dropped]),
         sentences,
+        [text for _, text in _texts(splits["train"])],
         _tokenise([p for p in splits["val"] if not is_novel(p)], lexicon),
     )
     summary = {
@@ -75,9 +77,12 @@ def prepare(
     return Prepared(dataset, {name: _as_coco(splits[name]) for name in ("val", "test")}, summary)
 
 
+def _texts(photos: Sequence[Captioned]) -> list[tuple[int, str]]:
+    return [(p.row, text) for p in photos for text in p.record.captions if words(text)]
+
+
 def _tokenise(photos: Sequence[Captioned], lexicon: Lexicon) -> list[Sentence]:
-    sentences = (Sentence(p.row, lexicon.tokenise(c)) for p in photos for c in p.record.captions)
-    return [sentence for sentence in sentences if sentence.tokens]
+    return [Sentence(row, lexicon.tokenise(text)) for row, text in _texts(photos)]
 
 
 def _refuse_empty(splits: dict[str, list[Captioned]]) -> None:

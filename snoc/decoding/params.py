@@ -8,10 +8,10 @@ from snoc.section import Section
 class DecodeParams(Section):
     beam: int = Field(3, ge=1, le=100)
     max_length: int = Field(20, ge=1, le=200)
-    length_penalty: float = Field(0, ge=0, le=5)
-    name_once: bool = True
-    constrain: bool = False
+    length_penalty: float = Field(1, ge=0, le=5)
+    no_repeats: bool = True
+    novel_bonus: float = Field(1, ge=0, le=20)
+    constrain: bool = True
     max_constraints: int = Field(2, ge=1, le=4)
     min_score: float = Field(0.9, ge=0, le=1)
     min_area: float = Field(0, ge=0, le=1)
-    x: dict[str, float] = {}

@@ -6,6 +6,7 @@ from torch import Tensor
 from snoc.decoding.beam import NEVER
 from snoc.decoding.params import DecodeParams
 from snoc.language.vocabulary import END, PAD, START, UNKNOWN
+from snoc.language.words import FUNCTION_WORDS
 from snoc.models.batch import SceneBatch
 from snoc.models.cell import MASKED, State
 from snoc.models.network import Network
@@ -15,54 +16,46 @@ from snoc.vision.regions import EMPTY
 class CaptionStep:
     """A cell bound to a batch of photos, with the actions that no caption may take ruled out.
 
-    Its state is the cell's, after one tensor of its own: which classes have been named (N, 1 + C).
+    Its state is the cell's, after one tensor of its own: which topics have come up. A topic is a
+    class, by whichever name or slot, or any other content word. Topic 0 may always come up again.
     """
 
     def __init__(self, network: Network, scene: SceneBatch, params: DecodeParams) -> None:
         self._cell, self._params = network.cell, params
-        vocabulary, batch = network.vocabulary, len(scene.labels)
+        vocabulary, batch, tensor = network.vocabulary, len(scene.labels), scene.labels.new_tensor
         self._words = len(vocabulary)
         mentions = map(vocabulary.lexicon.mention, vocabulary.tokens)
-        named_by_word = scene.labels.new_tensor([m.label if m else EMPTY for m in mentions])
+        named = tensor([mention.label if mention else EMPTY for mention in mentions])
         # The class that each action names, or EMPTY: (B, A)
-        self.objects = torch.cat(
-            [named_by_word.expand(batch, -1), self._cell.retrievable(scene)], 1
+        self.objects = torch.cat([named.expand(batch, -1), self._cell.retrievable(scene)], 1)
+        self._bonus = params.novel_bonus * torch.isin(self.objects, tensor(vocabulary.novel))
+
+        topics = [0 if token in FUNCTION_WORDS else i for i, token in enumerate(vocabulary.tokens)]
+        topics += [0] * (self.objects.shape[1] - self._words)
+        self._topics = torch.where(
+            self.objects == EMPTY, tensor(topics), self._words + self.objects
         )
         self._context, state = self._cell.begin(scene)
-        named = scene.filled.new_zeros(batch, 1 + len(vocabulary.lexicon))
-        self.initial: State = (named, *state)
-        x = params.x
-        novel = torch.isin(self.objects, torch.tensor(vocabulary.novel))
-        self._bias = novel * x.get("bonus", 0.0)
-        if x.get("ground"):
-            found = (self.objects[:, :, None] == scene.labels[:, None]).any(-1)
-            person = vocabulary.lexicon.label("person")
-            self._bias = self._bias - x["ground"] * (
-                ~found
-                & (self.objects != EMPTY)
-                & (self.objects != person)
-                & novel.any(1, keepdim=True)
-            )
+        come_up = scene.filled.new_zeros(batch, self._words + len(vocabulary.lexicon))
+        self.initial: State = (come_up, *state)
 
     def __call__(self, actions: Tensor, owners: Tensor, state: State) -> tuple[Tensor, State]:
         context = {name: value[owners] for name, value in self._context.items()}
         log_probs, cell_state = self._cell(actions[:, None], context, state[1:])
-        scores = log_probs[:, 0] + self._bias[owners]
-        if self._params.x.get("renorm"):
-            scores = scores.log_softmax(-1)
+        scores = (log_probs[:, 0] + self._bonus[owners]).log_softmax(-1)
         scores = scores.masked_fill(scores < MASKED / 2, NEVER)
         scores[:, [PAD, START, UNKNOWN]] = NEVER
         scores[actions == START, END] = NEVER
 
-        named = state[0]
-        if self._params.name_once:
-            columns = self.objects[owners] - EMPTY  # Column 0 stands for no object.
-            named = named.scatter(1, columns.gather(1, actions[:, None]), True)
-            named[:, 0] = False
-            scores = scores.masked_fill(named.gather(1, columns), NEVER)
+        come_up = state[0]
+        if self._params.no_repeats:
+            topics = self._topics[owners]
+            come_up = come_up.scatter(1, topics.gather(1, actions[:, None]), True)
+            come_up[:, 0] = False
+            scores = scores.masked_fill(come_up.gather(1, topics), NEVER)
         if scores.shape[1] > self._words:
             scores[:, self._words :] = switched(scores[:, self._words :])
-        return scores, (named, *cell_state)
+        return scores, (come_up, *cell_state)
 
 
 def switched(retrievals: Tensor) -> Tensor:

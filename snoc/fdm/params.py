@@ -19,7 +19,7 @@ class ConfusionParams(Section):
 class AttributeParams(Section):
     visual_genome: Path | None = None
     min_score: float = Field(0.7, ge=0, le=1)
-    min_count: int = Field(10, ge=1)
+    min_count: int = Field(20, ge=1)
     width: int = Field(256, ge=1)
     epochs: int = Field(20, ge=1)
 

@@ -92,7 +92,7 @@ def _hosts(
         for label in set(named) & set(
             regions.labels[row, regions.scores[row] >= min_score].tolist()
         ):
-            # In "a train at a train station", the second mention would outlive the swap.
-            if len(nodes_naming(graph, lexicon, label)) == named.count(label):
+            # Named once and as a thing: not "a train station", nor "an oven and a stove".
+            if len(nodes_naming(graph, lexicon, label)) == named.count(label) == 1:
                 hosts[label].setdefault(row, []).append(index)
     return hosts

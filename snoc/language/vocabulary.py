@@ -65,6 +65,18 @@ class Vocabulary:
         tokens = [*self.tokens, *sorted(added - {*self.tokens})]
         return replace(self, tokens=tokens)
 
+    def including(self, names: Iterable[str]) -> "Vocabulary":
+        """With the objects that it lacks after its own. They are novel unless it has their word."""
+        unknown = {normalise(n): n for n in names if not self.lexicon.mention(normalise(n))}
+        added = [ObjectNames.of(name) for name in unknown.values()]
+        nouns = [names.nouns[0] for names in added]
+        return Vocabulary(
+            self.tokens,
+            Lexicon([*self.lexicon.objects, *added]),
+            [*self.spoken, *nouns],
+            [*self.seen, *(normalise(noun.singular) in self._indices for noun in nouns)],
+        )
+
     def to_json(self) -> dict[str, Any]:
         objects = [
             {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}

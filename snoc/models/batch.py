@@ -10,7 +10,8 @@ from snoc.language.vocabulary import NO_WORD, PAD, Vocabulary
 from snoc.memory.scenes import Scenes
 from snoc.vision.regions import EMPTY
 
-TRAITS = 3
+# A slot's score, the root of its box's area, and the logarithm of 1 + its count.
+TRAITS, TYPICAL_TRAITS, TRAIT_SPREADS = 3, (0.9, 0.4, 0.9), (0.125, 0.25, 0.33)
 
 
 class SceneBatch(NamedTuple):
@@ -44,7 +45,7 @@ class SceneBatch(NamedTuple):
             labels=tensor(memory.labels, torch.long),
             words=tensor(np.where(words == NO_WORD, proxy_words, words), torch.long),
             proxy_words=tensor(proxy_words, torch.long),
-            traits=tensor(np.stack(traits, -1)),
+            traits=tensor((np.stack(traits, -1) - TYPICAL_TRAITS) / TRAIT_SPREADS),
         )
 
     @property

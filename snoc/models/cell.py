@@ -45,6 +45,11 @@ class Standardise(nn.Module):
         return (features - self.mean) / self.scale
 
 
+def normalised(values: Tensor) -> Tensor:
+    """Of unit scale, so that no input drowns the others however its weights grow."""
+    return nn.functional.layer_norm(values, values.shape[-1:])
+
+
 class Cell(nn.Module, ABC):
     def __init__(self, params: ModelParams, sizes: Sizes) -> None:
         super().__init__()
@@ -54,9 +59,7 @@ class Cell(nn.Module, ABC):
         self.drop = nn.Dropout(params.dropout)
         self.embed = nn.Embedding(sizes.vocabulary, params.width)
         self.to_words = nn.Linear(params.width, sizes.vocabulary)
-        nn.init.normal_(self.embed.weight, std=params.x.get("estd", 0.3))
-        if params.x.get("tie"):
-            self.to_words.weight = self.embed.weight
+        nn.init.normal_(self.embed.weight, std=0.1)
 
     @abstractmethod
     def begin(self, scene: SceneBatch) -> tuple[Context, State]: ...

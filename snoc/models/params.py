@@ -13,9 +13,9 @@ class ModelParams(Section):
     cell: CellName = "switchable"
     rnn: Literal["lstm", "gru"] = "lstm"
     width: int = Field(256, ge=8, le=8192)
-    dropout: float = Field(0.5, ge=0, lt=1)
+    dropout: float = Field(0.45, ge=0, lt=1)
     embeddings: str | None = None
     context: bool = True
-    addressing: Literal["described", "feature", "random", "off"] = "described"
+    attend: bool = True
+    addressing: Literal["described", "feature", "random"] = "described"
     proxy: Literal["word", "placeholder"] = "word"
-    x: dict[str, float] = {}

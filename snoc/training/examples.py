@@ -34,7 +34,11 @@ class Examples:
             words[index, : len(encoded)] = encoded
             for place, token in enumerate(tokens[: len(encoded)]):
                 if mention := vocabulary.lexicon.mention(token):
-                    labels[index, place], plural[index, place] = mention
+                    labels[index, place] = mention.label
+                    ambiguous = vocabulary.spoken[mention.label] == (token, token)
+                    plural[index, place] = mention.plural or (
+                        ambiguous and not _one(tokens[:place])
+                    )
         return cls(np.array([s.row for s in sentences], np.intp), table, (words != PAD).sum(1))
 
     def __len__(self) -> int:
@@ -50,3 +54,9 @@ class Examples:
     def sentences(self, batch: Ints, device: torch.device) -> SentenceBatch:
         table = self.table[:, batch, : self.lengths[batch].max()]
         return SentenceBatch(*torch.from_numpy(table).to(device, torch.long))
+
+
+def _one(before: Sequence[str]) -> bool:
+    """Whether the words before a noun such as "sheep" make it singular."""
+    cues = (word for word in reversed(before[-3:]) if word in ("a", "an", "one", "of"))
+    return next(cues, "of") != "of"

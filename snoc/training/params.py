@@ -14,14 +14,13 @@ class SelfCriticalParams(Section):
 
 
 class TrainParams(Section):
-    epochs: int = Field(10, ge=1)
+    epochs: int = Field(6, ge=1)
     batch: int = Field(64, ge=1)
-    lr: float = Field(4e-3, gt=0, le=1)
+    lr: float = Field(6e-3, gt=0, le=1)
     schedule: Literal["cosine", "constant"] = "cosine"
     weight_decay: float = Field(0, ge=0, le=1)
     clip: float = Field(5, gt=0)
     max_length: int = Field(20, ge=1, le=200)
     hide_novel: bool = True
-    proxy_rate: float = Field(0.25, ge=0, le=1)
+    proxy_rate: float = Field(0.5, ge=0, le=1)
     self_critical: SelfCriticalParams = SelfCriticalParams()
-    x: dict[str, float] = {}

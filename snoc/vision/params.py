@@ -17,7 +17,7 @@ class EncoderParams(Section):
 
 
 class DetectorParams(Section):
-    backend: Literal["detr", "torchvision", "detectron2", "coco"] = "detr"
+    backend: Literal["detr", "torchvision", "detectron2", "coco", "classifier"] = "detr"
     name: str = "facebook/detr-resnet-50"
     revision: str = "main"
     config: Path | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -14,6 +14,7 @@ from snoc.errors import SnocError, did_you_mean
 from snoc.fdm.params import FdmParams
 from snoc.memory.params import MemoryParams, PrototypeParams
 from snoc.models.params import ModelParams
+from snoc.report.params import ReportParams
 from snoc.scoring.params import ScoreParams
 from snoc.section import Section
 from snoc.training.params import TrainParams
@@ -21,6 +22,8 @@ from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
 
 # A dependency of a DVC stage cannot be null, so an input that is not used names this file.
 NONE = "pipeline/none"
+
+Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Params(Section):
@@ -37,6 +40,7 @@ class Params(Section):
     decode: DecodeParams
     fdm: FdmParams
     score: ScoreParams
+    report: ReportParams
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -45,13 +49,24 @@ class Params(Section):
                 f"memory.size is {self.memory.size}, but detector.top keeps only "
                 f"{self.detector.top} boxes"
             )
-        if self.pool.source == "detector" and self.detector.backend == "coco":
-            raise ValueError("pool.source is detector, but boxes from a file have no features")
+        if self.pool.source == "detector" and self.detector.backend in ("coco", "classifier"):
+            raise ValueError(
+                f"pool.source is detector, but {self.detector.backend} has no features"
+            )
         return self
 
 
 def load_params(path: Path) -> Params:
     return check_params(read_yaml(path), path)
+
+
+def load_detector_params(path: Path) -> DetectorParams:
+    """The `detector` section of a params.yaml, or of a file that has only that section."""
+    return _checked(_DetectorOnly, read_yaml(path), path).detector
+
+
+class _DetectorOnly(BaseModel):
+    detector: DetectorParams
 
 
 def read_yaml(path: Path) -> Any:
@@ -63,8 +78,12 @@ def read_yaml(path: Path) -> Any:
 
 
 def check_params(tree: Any, path: Path) -> Params:
+    return _checked(Params, tree, path)
+
+
+def _checked(model: type[Checked], tree: Any, path: Path) -> Checked:
     try:
-        return Params.model_validate(_without_placeholders(tree))
+        return model.model_validate(_without_placeholders(tree))
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
         raise SnocError(f"{path} cannot be used:{problems}") from None
@@ -82,7 +101,7 @@ def _describe(problem: ErrorDetails) -> str:
         case "extra_forbidden":
             return f"{name} is not a parameter.{did_you_mean(name, parameter_names())}"
         case "missing":
-            return f"{name} is missing. `snoc init .` adds what a workspace lacks."
+            return f"{name} is missing. In a workspace, `snoc init .` adds it."
         case "value_error":
             return f"{name}{': ' * bool(name)}{problem['ctx']['error']}."
     return f"{name or 'The content'} is {problem['input']!r}: {problem['msg']}."

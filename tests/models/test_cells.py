@@ -15,9 +15,8 @@ from tests.toy import APPLE, BUS, CUP, TRUCK
 VARIANTS = [
     {},
     {"rnn": "gru"},
-    {"addressing": "feature", "context": False},
+    {"addressing": "feature", "context": False, "attend": False},
     {"addressing": "random"},
-    {"addressing": "off"},
     {"proxy": "placeholder"},
     {"cell": "lrcn"},
     {"cell": "updown"},
@@ -59,9 +58,8 @@ def test_every_variant_learns_its_training_sentences(model):
     assert curve[-1]["train_loss"] < curve[0]["train_loss"] / 5
 
 
-@pytest.mark.parametrize("model", [{"addressing": "off"}, {"cell": "lrcn"}], ids=str)
-def test_without_retrieval_a_novel_object_is_never_named(model):
-    network, _ = toy.train(epochs=80, **model)
+def test_without_retrieval_a_novel_object_is_never_named():
+    network, _ = toy.train(epochs=80, cell="lrcn")
     (caption,) = decode(network, toy.scenes([[BUS]]), DecodeParams(constrain=True))
     assert "truck" in caption.text
 

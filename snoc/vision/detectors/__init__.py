@@ -22,3 +22,7 @@ def make_detector(params: DetectorParams) -> Detector:
             from snoc.vision.detectors.coco import CocoBoxes
 
             return CocoBoxes(params)
+        case "classifier":
+            from snoc.vision.detectors.classifier import Classifier
+
+            return Classifier(params)

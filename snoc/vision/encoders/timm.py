@@ -10,7 +10,7 @@ from snoc.errors import SnocError, did_you_mean
 from snoc.vision.encoders.layouts import from_hidden_state
 from snoc.vision.hub import HubModel
 from snoc.vision.params import EncoderParams
-from snoc.vision.protocols import Encoding
+from snoc.vision.protocols import Encoding, Floats
 from snoc.vision.weights import WeightsFile
 
 
@@ -31,15 +31,27 @@ class TimmEncoder:
     def encode(self, image: Image) -> Encoding:
         import torch
 
-        from snoc.vision.tensors import pixels
-
-        network, size = self._network, self._params.size
-        normalisation = network.pretrained_cfg["mean"], network.pretrained_cfg["std"]
+        network = self._network
         with torch.inference_mode():
-            hidden = network.forward_features(pixels(image, (size, size), *normalisation))[0]
+            hidden = network.forward_features(self._pixels(image))[0]
         if hidden.ndim == 3 and getattr(network, "output_fmt", None) == "NHWC":
             hidden = hidden.permute(2, 0, 1)
         return from_hidden_state(hidden.cpu().numpy())
+
+    def classify(self, image: Image) -> Floats:
+        """The probability of each class of the published network's classifier."""
+        import torch
+
+        network = self._network
+        with torch.inference_mode():
+            probabilities: Floats = network(self._pixels(image))[0].softmax(-1).cpu().numpy()
+        return probabilities
+
+    def _pixels(self, image: Image) -> Any:
+        from snoc.vision.tensors import pixels
+
+        settings, size = self._network.pretrained_cfg, self._params.size
+        return pixels(image, (size, size), settings["mean"], settings["std"])
 
     @cached_property
     def _published(self) -> HubModel:

@@ -21,7 +21,8 @@ train:
 decode:
   beam: 5
   max_length: 20
-  name_once: false
+  no_repeats: false
+  novel_bonus: 0.0
   constrain: true
 fdm:
   enabled: true

@@ -18,3 +18,48 @@ encoder:
   size: 224
 pool:
   source: encoder
+prototypes:
+  min_score: 0.7
+  centre: true
+memory:
+  size: 4
+  min_score: 0.6
+  one_per_class: true
+  leave_out: [person]
+model:
+  cell: switchable
+  rnn: lstm
+  width: 256
+  dropout: 0.45
+  embeddings: null
+  context: true
+  attend: true
+  addressing: described
+  proxy: word
+train:
+  epochs: 6
+  batch: 64
+  lr: 0.006
+  schedule: cosine
+  weight_decay: 0.0
+  clip: 5.0
+  max_length: 20
+  hide_novel: true
+  proxy_rate: 0.5
+decode:
+  beam: 3
+  max_length: 20
+  length_penalty: 1.0
+  no_repeats: true
+  novel_bonus: 1.0
+  constrain: true
+fdm:
+  enabled: true
+  base_epochs: 3
+  attributes:
+    min_count: 20
+  augment:
+    pairs: 200
+  cell: switchable
+score:
+  protocol: snoc

@@ -14,6 +14,7 @@ model:
   dropout: 0.5
   embeddings: null
   context: false
+  attend: false
   addressing: feature
   proxy: word
 train:
@@ -21,7 +22,8 @@ train:
   proxy_rate: 0.0
 decode:
   beam: 1
-  name_once: false
+  no_repeats: false
+  novel_bonus: 0.0
   constrain: false
 fdm:
   enabled: false

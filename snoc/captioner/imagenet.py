@@ -1,0 +1,57 @@
+"""The ImageNet benchmark (Venugopalan et al. 2017): does a caption name its photo's class?"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from snoc.captioner.captioner import Captioner
+from snoc.console import progress
+from snoc.datasets.photos import photo_names
+from snoc.errors import SnocError, first_few
+from snoc.language.lexicon import Lexicon, normalise
+from snoc.vision.detectors.classifier import imagenet_classes
+
+
+def imagenet_scores(folder: Path, captioner: Captioner) -> dict[str, float]:
+    """`folder` has one folder for each class, named by its WordNet id or its name.
+
+    Only the classes that are novel to the model count.
+    """
+    vocabulary = captioner.vocabulary
+    labels = _labels(folder, vocabulary.lexicon)
+    photos = [
+        (folder / name, label) for name, label in labels.items() if not vocabulary.seen[label]
+    ]
+    if not photos:
+        raise SnocError(f"{folder} has no photo of a class that is novel to this model.")
+    hits: dict[int, list[bool]] = {}
+    captions = captioner.caption_all(path for path, _ in photos)
+    for (_, label), caption in zip(progress(photos, "caption", "photo"), captions, strict=True):
+        if isinstance(caption, SnocError):
+            raise caption
+        hits.setdefault(label, []).append(label in vocabulary.lexicon.named(caption.text))
+    return summarise(hits)
+
+
+def summarise(hits: Mapping[int, Sequence[bool]]) -> dict[str, float]:
+    """Novel is the share of classes named in any of their photos; accuracy that of photos."""
+    photos = sum(map(len, hits.values()))
+    return {
+        "novel": 100 * sum(map(any, hits.values())) / len(hits),
+        "accuracy": 100 * sum(map(sum, hits.values())) / photos,
+        "classes": len(hits),
+        "photos": photos,
+    }
+
+
+def _labels(folder: Path, lexicon: Lexicon) -> dict[str, int]:
+    classes = {name: name.partition("/")[0] for name in photo_names(folder)}
+    mentions = {
+        name: lexicon.mention(normalise(imagenet_classes().get(name, name)))
+        for name in classes.values()
+    }
+    if unknown := [name for name, mention in mentions.items() if not mention]:
+        raise SnocError(
+            f"{folder} should hold a folder of photos for each class, but has {first_few(unknown)}, "
+            "which names no class of the classifier."
+        )
+    return {photo: mention.label for photo, name in classes.items() if (mention := mentions[name])}

@@ -1,0 +1,23 @@
+"""`snoc imagenet`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from snoc.cli.caption import WORKSPACE_MODEL, ModelOption
+
+
+def imagenet(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of photos for each class.")],
+    model: ModelOption = WORKSPACE_MODEL,
+    classifier: Annotated[str, Option(help="An ImageNet model of timm.")] = "resnet50.a1_in1k",
+) -> None:
+    """Print the Novel and Accuracy scores, with a classifier as the detector."""
+    from snoc.captioner.captioner import Captioner
+    from snoc.captioner.imagenet import imagenet_scores
+    from snoc.vision.params import DetectorParams
+
+    detector = DetectorParams(backend="classifier", name=classifier, size=224, top=5)
+    print(json.dumps(imagenet_scores(folder, Captioner(model, detector=detector))))
