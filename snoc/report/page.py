@@ -46,7 +46,7 @@ def write_page(analysis: Analysis, path: Path) -> None:
 def _findings(analysis: Analysis) -> dict[str, Any]:
     run = analysis.run
     novel = novel_objects(run)
-    augmented = [*run.augmentation.summary["pairs"]] if run.augmentation else []
+    augmented = sorted(run.augmentation.summary["pairs"]) if run.augmentation else []
     return {
         "counts": {model: analysis.counts(model) for model in analysis.outcomes},
         "novel": novel,
