@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run test lint
+.PHONY: run test lint ablations
 
 run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	dvc repro
@@ -20,6 +20,9 @@ test: $(VENV)/.installed
 
 lint: $(VENV)/.installed
 	ruff check . && ruff format --check . && mypy && lint-imports
+
+ablations: $(VENV)/.installed .git
+	python -m pipeline.ablations
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -89,17 +89,18 @@ decode:
   max_length: 20
   length_penalty: 1.0  # a sentence's score is divided by its length to this power
   no_repeats: true  # no object or other content word comes twice in a caption
-  novel_bonus: 1.0  # added to the logit of naming a novel object, which training never rewarded
+  novel_bonus: 1.0  # added to the logit of retrieving an object that no training sentence names
   constrain: true  # a caption must name the novel objects that the detector is sure of
   max_constraints: 2
-  min_score: 0.9  # of a box that becomes a constraint
-  min_area: 0.0  # its least share of the photo
+  min_score: 0.95  # of a box that becomes a constraint
+  min_area: 0.01  # its least share of the photo
 
 fdm:
   enabled: true  # false switches the whole branch off
   base_epochs: 8  # of the plain captioner whose mistakes are counted
   confusion:
     k: 3  # seen objects kept for each novel one
+    look_alikes: 3  # a mistake counts if it is among this many classes that look most alike
     min_score: 0.7  # of a box that makes a photo count
     fixed: []  # the ablation: one similar object each, as in [bus:truck, zebra:giraffe]
   attributes:
@@ -124,7 +125,7 @@ fdm:
     sentences: graph  # graph: rebuilt from the edited scene graph | replace: one word swapped
     attribute_probability: 0.3  # from which a predicted attribute is written
   cell: switchable  # of the captioner that trains on the pairs
-  global_mix: 1.0  # the donor's weight in the global feature, in units of the box's share
+  global_mix: 2.0  # the donor's weight in the global feature, in units of the box's share
 
 score:
   protocol: snoc  # what names an object in F1: snoc | dcc | dcc-split | dnoc

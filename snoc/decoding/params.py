@@ -13,5 +13,5 @@ class DecodeParams(Section):
     novel_bonus: float = Field(1, ge=0, le=20)
     constrain: bool = True
     max_constraints: int = Field(2, ge=1, le=4)
-    min_score: float = Field(0.9, ge=0, le=1)
-    min_area: float = Field(0, ge=0, le=1)
+    min_score: float = Field(0.95, ge=0, le=1)
+    min_area: float = Field(0.01, ge=0, le=1)

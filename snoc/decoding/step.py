@@ -5,7 +5,7 @@ from torch import Tensor
 
 from snoc.decoding.beam import NEVER
 from snoc.decoding.params import DecodeParams
-from snoc.language.vocabulary import END, PAD, START, UNKNOWN
+from snoc.language.vocabulary import END, NO_WORD, PAD, START, UNKNOWN
 from snoc.language.words import FUNCTION_WORDS
 from snoc.models.batch import SceneBatch
 from snoc.models.cell import MASKED, State
@@ -28,7 +28,8 @@ class CaptionStep:
         named = tensor([mention.label if mention else EMPTY for mention in mentions])
         # The class that each action names, or EMPTY: (B, A)
         self.objects = torch.cat([named.expand(batch, -1), self._cell.retrievable(scene)], 1)
-        self._bonus = params.novel_bonus * torch.isin(self.objects, tensor(vocabulary.novel))
+        wordless = [label for label, word in enumerate(vocabulary.object_words) if word == NO_WORD]
+        self._bonus = params.novel_bonus * torch.isin(self.objects, tensor(wordless))
 
         topics = [0 if token in FUNCTION_WORDS else i for i, token in enumerate(vocabulary.tokens)]
         topics += [0] * (self.objects.shape[1] - self._words)

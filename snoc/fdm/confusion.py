@@ -51,45 +51,42 @@ def count_confusions(
 ) -> list[Confusion]:
     """From a plain captioner's `captions` of the `scenes`.
 
-    An object that it never mistakes for anything falls back on its regions' proxy words.
+    A named object counts if the photo does not show it, and if it is among the classes that look
+    most like the novel one: a table named under a pizza, and missed by the detector, is no
+    mistake about the pizza.
     """
-    regions, features = scenes.regions, scenes.bank.regions
+    regions, names = scenes.regions, vocabulary.lexicon.names
     sure = np.isin(regions.labels, vocabulary.novel) & (regions.scores >= params.min_score)
-    named: dict[int, Counter[int]] = {int(n): Counter() for n in np.unique(regions.labels[sure])}
-    for row, caption in enumerate(captions):
-        if mistake := _mistake(caption, regions.take([row]), vocabulary, params.min_score):
-            named[mistake[0]][mistake[1]] += 1
+    areas = regions.areas * (sure & distinct(regions))
+    largest = areas.argmax(1)  # A caption is most likely about a photo's largest novel object.
+    subjects = regions.labels[np.arange(len(largest)), largest]
 
     confusions = []
-    for novel, counts in named.items():
-        source = "captions" if counts else "prototypes"
-        if not counts:
-            own = sure & (regions.labels == novel)
-            proxies, _ = prototypes.nearest_other(features[regions.ids[own]], regions.labels[own])
-            counts = Counter(proxies.tolist())
-            log.warning(
-                f"The plain captioner mistook {vocabulary.lexicon.names[novel]} for nothing. "
-                "Its proxy words take the place of confusions."
+    for novel in np.unique(regions.labels[sure]).tolist():
+        features = scenes.bank.regions[regions.ids[sure & (regions.labels == novel)]]
+        typical = features.mean(0, dtype=np.float32, keepdims=True)
+        alike = prototypes.nearest(typical, params.look_alikes)[0][0].tolist()
+        counts: Counter[int] = Counter()
+        for row in np.flatnonzero(areas.any(1) & (subjects == novel)):
+            plausible = set(alike) - _present(regions.take([row]), largest[row])
+            counts.update(
+                [c for c in vocabulary.lexicon.named(captions[row]) if c in plausible][:1]
             )
-        confusions.append(Confusion(novel, dict(counts.most_common(params.k)), source))
+        if counts:
+            confusions.append(Confusion(novel, dict(counts.most_common(params.k)), "captions"))
+        else:
+            confusions.append(Confusion(novel, {alike[0]: 1}, "prototypes"))
+            log.warning(
+                f"The plain captioner mistook {names[novel]} for nothing, so the class that "
+                f"looks most like it stands in: {names[alike[0]]}."
+            )
     return confusions
 
 
-def _mistake(
-    caption: str, photo: Regions, vocabulary: Vocabulary, min_score: float
-) -> tuple[int, int] | None:
-    """The photo's largest novel object, and the first object named that the photo does not show."""
-    labels, scores = photo.labels[0], photo.scores[0]
-    sure = np.isin(labels, vocabulary.novel) & (scores >= min_score) & distinct(photo)[0]
-    if not sure.any():
-        return None
-    largest = int((photo.areas[0] * sure).argmax())
-    is_it = photo.overlaps()[0][0][:, sure & (labels == labels[largest])].max(1) >= SAME_THING
-    present = labels[(scores >= PRESENT) & ~is_it]
-    absent = (
-        c for c in vocabulary.lexicon.named(caption) if vocabulary.seen[c] and c not in present
-    )
-    return next(((int(labels[largest]), label) for label in absent), None)
+def _present(photo: Regions, place: int) -> set[int]:
+    """The classes that a photo may really show, apart from the thing at `place`."""
+    is_it = photo.overlaps()[0][0, place] >= SAME_THING
+    return set(photo.labels[0, (photo.scores[0] >= PRESENT) & ~is_it].tolist())
 
 
 def fixed_confusions(pairs: Sequence[str], vocabulary: Vocabulary) -> list[Confusion]:

@@ -12,6 +12,7 @@ from snoc.section import Section
 
 class ConfusionParams(Section):
     k: int = Field(3, ge=1)
+    look_alikes: int = Field(3, ge=1)
     min_score: float = Field(0.7, ge=0, le=1)
     fixed: tuple[Annotated[str, StringConstraints(pattern=r"^[^:]+:[^:]+$")], ...] = ()
 
@@ -40,4 +41,4 @@ class FdmParams(Section):
     writer: WriterParams = WriterParams()
     augment: AugmentParams = AugmentParams()
     cell: CellName = "switchable"
-    global_mix: float = Field(1, ge=0)
+    global_mix: float = Field(2, ge=0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from snoc.graphs import wordlists as known
 from snoc.graphs.graph import Node, Relation, SceneGraph
@@ -131,12 +132,16 @@ def _without_qualities(
 
 def _without_contents(graph: SceneGraph, targets: Sequence[int]) -> SceneGraph:
     """Merge the "coffee" of "a cup of coffee" into the node that was the cup."""
+
+    def is_bare(index: int) -> bool:
+        """As in "a vase of roses and tulips", but not "a cup of tea and a donut"."""
+        return index not in targets and graph.nodes[index].opener in ("", "and")
+
     merged = {
         content: relation.subjects[-1]
         for relation in graph.relations
         if relation.wording == "of" and relation.subjects and relation.subjects[-1] in targets
-        for content in relation.objects[:1]
-        if content not in targets and not graph.nodes[content].opener
+        for content in takewhile(is_bare, relation.objects)
     }
     kept = [index for index in range(len(graph.nodes)) if index not in merged]
     moved = {old: new for new, old in enumerate(kept)}

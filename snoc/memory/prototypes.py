@@ -47,13 +47,18 @@ class Prototypes:
             return self
         return Prototypes(self.labels[kept], self.vectors[kept], self.centre)
 
-    def nearest_other(self, features: Floats, own: Ints) -> tuple[Ints, Floats]:
-        """The most similar class but its own, and the cosine (Eq. 4): (N, D), (N,) -> (N,) each."""
+    def nearest(self, features: Floats, k: int) -> tuple[Ints, Floats]:
+        """The k most similar classes and their cosines (Eq. 4): (N, D) -> (N, k) each."""
         queries = _unit(features.astype(np.float32) - self.centre)
-        cosines, places = self._index.search(queries, min(2, len(self.labels)))
-        is_own = self.labels[places[:, 0]] == own
+        cosines, places = self._index.search(queries, min(k, len(self.labels)))
+        return self.labels[places], cosines
+
+    def nearest_other(self, features: Floats, own: Ints) -> tuple[Ints, Floats]:
+        """The most similar class but its own, and the cosine: (N, D), (N,) -> (N,) each."""
+        labels, cosines = self.nearest(features, 2)
+        is_own = labels[:, 0] == own
         return (
-            self.labels[np.where(is_own, places[:, -1], places[:, 0])],
+            np.where(is_own, labels[:, -1], labels[:, 0]),
             np.where(is_own, cosines[:, -1], cosines[:, 0]),
         )
 

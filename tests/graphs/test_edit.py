@@ -33,6 +33,7 @@ def test_attributes_of_an_object(lexicon, sentence, name, attributes):
     ("A coffee cup on a desk", "cup", "bottle", [], "a bottle on a desk"),
     ("a cup of coffee on a desk", "cup", "bottle", [], "a bottle on a desk"),
     ("a cup of tea and a donut", "cup", "bottle", [], "a bottle and a donut"),
+    ("a cup of tea and milk on a desk", "cup", "bottle", [], "a bottle on a desk"),
     ("a red cup on a desk", "cup", "umbrella", [], "an umbrella on a desk"),
     ("the cup is red and sits on a desk", "cup", "bottle", [], "the bottle sits on a desk"),
     ("two old trains", "train", "bus", ["white", "red", "big"], "two big red and white buses"),

@@ -1,8 +1,10 @@
 """A parameter or module that a stage uses but does not declare gives stale results in silence."""
 
 import pytest
+from ruamel.yaml import YAML
 
-from snoc.workspace.overlays import PRESETS
+from pipeline.ablations import SHARED, VARIANTS
+from snoc.workspace.overlays import PRESETS, overlaid
 from snoc.workspace.params import NONE, read_yaml
 from tests.pipeline.imports import ROOT, imported_files, parameters_read
 
@@ -69,3 +71,15 @@ def test_no_reference_caption_reaches_a_stage_that_makes_captions():
     readers = [name for name, stage in STAGES.items() if "data/references" in stage["deps"]]
     assert set(readers) <= {"evaluate", "report"}
     assert [n for n, stage in STAGES.items() if "${data.captions}" in stage["deps"]] == ["prepare"]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_ablation_is_a_valid_change_of_parameters(variant, tmp_path):
+    changes = []
+    for setting in SHARED + VARIANTS[variant]:
+        name, value = setting.split("=")
+        change = YAML().load(value)
+        for key in reversed(name.split(".")):
+            change = {key: change}
+        changes.append(change)
+    assert overlaid(tmp_path / "params.yaml", changes) != read_yaml(PRESETS / "demo.yaml")

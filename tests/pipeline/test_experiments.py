@@ -48,6 +48,11 @@ def test_an_experiment_reruns_what_follows_and_the_old_value_comes_from_the_cach
         return json.loads(output)["metrics.json"]["snoc.seen.cider"].items()
 
     assert change.items() <= diff()
+    table = workspace.run("snoc", "table", "--score", "snoc.test.seen.cider").stdout
+    assert table.splitlines()[2:] == [
+        f"| baseline | 1 | {change['old']:.1f} |",
+        f"| `memory.size=6` | 1 | {change['new']:.1f} |",
+    ]
     workspace.commit()
     assert change.items() <= diff("HEAD~1", "HEAD")
 

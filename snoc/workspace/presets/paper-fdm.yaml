@@ -28,6 +28,7 @@ fdm:
   enabled: true
   confusion:
     k: 3
+    look_alikes: 1000  # any class
     fixed: []
   augment:
     pairs: 1000

@@ -56,10 +56,17 @@ decode:
 fdm:
   enabled: true
   base_epochs: 3
+  confusion:
+    k: 3
+    look_alikes: 3
+    fixed: []
   attributes:
     min_count: 20
   augment:
     pairs: 200
+    donors: 100
+    sentences: graph
   cell: switchable
+  global_mix: 2.0
 score:
   protocol: snoc
