@@ -1,5 +1,6 @@
 # The pipeline; docs/architecture.md explains it. A stage lists just the parameters and modules
 # that it uses (tests/pipeline/test_declarations.py checks both), so a change reruns little.
+# DVC's run cache ignores any key called `size` inside a section, so those are listed apart too.
 stages:
   draw:
     # Draw the demo's scenes.
@@ -40,7 +41,7 @@ stages:
 
   prepare:
     cmd: python -m pipeline.prepare
-    params: [data, detector]
+    params: [data, detector, detector.size]
     deps: [
       data/photos.json, "${data.captions}", "${data.splits}",
       "${detector.config}", "${detector.weights}", "${detector.boxes}",
@@ -54,7 +55,7 @@ stages:
 
   detect:
     cmd: python -m pipeline.detect
-    params: [detector]
+    params: [detector, detector.size]
     deps: [
       data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
       pipeline/detect.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
@@ -64,7 +65,7 @@ stages:
 
   pool:
     cmd: python -m pipeline.pool
-    params: [pool, encoder, detector]
+    params: [pool, encoder, detector, encoder.size, detector.size]
     deps: [
       data/photos.json, data/detections.zarr,
       "${encoder.weights}", "${detector.config}", "${detector.weights}",
@@ -75,7 +76,7 @@ stages:
 
   encode:
     cmd: python -m pipeline.encode
-    params: [encoder]
+    params: [encoder, encoder.size]
     deps: [
       data/photos.json, "${encoder.weights}",
       pipeline/encode.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
@@ -98,7 +99,7 @@ stages:
 
   memory:
     cmd: python -m pipeline.memory
-    params: [memory]
+    params: [memory, memory.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
       pipeline/memory.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
@@ -123,7 +124,9 @@ stages:
 
   caption:
     cmd: python -m pipeline.caption
-    params: [decode, memory, detector, encoder, pool, source.draw]
+    params: [
+      decode, memory, detector, encoder, pool, source.draw,
+      memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/prototypes.safetensors, data/networks/snoc,
@@ -241,7 +244,9 @@ stages:
 
   caption_fdm:
     cmd: python -m pipeline.fdm caption_fdm
-    params: [fdm.enabled, decode, memory, detector, encoder, pool, source.draw]
+    params: [
+      fdm.enabled, decode, memory, detector, encoder, pool, source.draw,
+      memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/prototypes.safetensors, data/networks/fdm,

@@ -19,10 +19,8 @@ from snoc.vision.regions import EMPTY, FeatureBank, Regions
 NAMES = ["person", "truck", "apple", "cup", "bus", "orange"]
 PERSON, TRUCK, APPLE, CUP, BUS, ORANGE = range(6)
 # A bus looks like a truck, and an orange like an apple.
-LOOKS = np.array(
-    [[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [0, 1, 0, 0, 0.3], [0, 0, 1, 0, 0.3]],
-    np.float16,
-)  # fmt: skip
+LOOKS = np.eye(5, dtype=np.float16)[[PERSON, TRUCK, APPLE, CUP, TRUCK, APPLE]]
+LOOKS[[BUS, ORANGE], 4] = 0.3
 TOP = 5
 
 TRAINING = [

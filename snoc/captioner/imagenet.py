@@ -51,7 +51,7 @@ def _labels(folder: Path, lexicon: Lexicon) -> dict[str, int]:
     }
     if unknown := [name for name, mention in mentions.items() if not mention]:
         raise SnocError(
-            f"{folder} should hold a folder of photos for each class, but has {first_few(unknown)}, "
+            f"{folder} should hold a folder for each class, but has {first_few(unknown)}, "
             "which names no class of the classifier."
         )
     return {photo: mention.label for photo, name in classes.items() if (mention := mentions[name])}

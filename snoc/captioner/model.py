@@ -48,7 +48,7 @@ class Model:
         return Scenes.of(bank, regions, memory)
 
     def with_detector(self, params: DetectorParams, classes: Sequence[str]) -> "Model":
-        """The same captioner behind a detector that may know other classes. Nothing is retrained."""
+        """This captioner behind a detector that may know other classes, without retraining."""
         if self.settings.pool.source == "detector":
             raise SnocError(
                 "This model reads its own detector's features, so no other can take its place. "

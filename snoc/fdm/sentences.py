@@ -1,4 +1,4 @@
-"""The sentences of a deformed photo: rebuilt from an edited scene graph, or with one word replaced."""
+"""A deformed photo's sentences: rebuilt from an edited scene graph, or with one word replaced."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from snoc.decoding.captions import spell
-from snoc.language.vocabulary import END, PAD, START, UNKNOWN
+from snoc.language.vocabulary import END, PAD, START
 from snoc.language.words import sentence, words
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
@@ -34,7 +34,7 @@ class SelfCritical:
         self, network: Network, scenes: Scenes, reward: Reward, params: TrainParams
     ) -> None:
         self._network, self._scenes, self._reward, self._params = network, scenes, reward, params
-        self._rewards: list[float] = []
+        self._rewards: list[tuple[float, float]] = []
 
     @classmethod
     @contextmanager
@@ -59,13 +59,14 @@ class SelfCritical:
         greedy = self._unroll(scene, lambda scores: scores.argmax(-1))
         self._network.cell.train()
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
-        self._rewards += baseline.tolist()
+        self._rewards += zip(earned, baseline, strict=True)
         likelihood = log_likelihood(self._network, scene, sampled).sum(1)
         return -(likelihood.new_tensor(earned - baseline) * likelihood).mean()
 
     def report(self) -> dict[str, float]:
-        rewards, self._rewards = self._rewards, []
-        return {"reward": float(np.mean(rewards))}
+        sampled, greedy = np.mean(self._rewards, axis=0).tolist()
+        self._rewards.clear()
+        return {"sampled_reward": sampled, "greedy_reward": greedy}
 
     @torch.no_grad()
     def _unroll(self, scene: SceneBatch, choose: Callable[[Tensor], Tensor]) -> Tensor:
@@ -77,7 +78,7 @@ class SelfCritical:
             if ended.all():
                 break
             log_probs, state = self._network.cell(steps[-1][:, None], context, state)
-            log_probs[..., [PAD, START, UNKNOWN]] = -torch.inf
+            log_probs[..., PAD] = -torch.inf
             steps.append(choose(log_probs[:, 0]).masked_fill(ended, PAD))
         return torch.stack(steps[1:], 1)
 

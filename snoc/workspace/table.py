@@ -19,7 +19,7 @@ class Run:
 
 
 def read_runs(revisions: Sequence[str], scores_file: str) -> list[Run]:
-    """By default HEAD and the experiments on it, oldest first. Those without scores are left out."""
+    """By default HEAD and the experiments on it, oldest first. Unfinished ones are left out."""
     try:
         if not revisions:
             listed = [row for row in dvc.api.exp_show() if row["rev"] != "workspace"]

@@ -6,7 +6,8 @@ import torch
 from snoc.decoding.beam import NEVER, beam_search
 from snoc.language.vocabulary import END, PAD, START
 
-WORDS, TOKENS, LENGTH, INPUTS = [3, 4, 5, 6], 7, 4, 6
+WORDS, TOKENS, LENGTH, INPUTS = [3, 4, 5, 6], 7, 3, 6
+EVERY_SENTENCE = 1 + 4 + 16 + 64
 
 
 def random_model(seed):
@@ -55,7 +56,7 @@ GROUPS = [
 def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, length_penalty, groups):
     table = random_model(seed)
     tensor = groups and torch.tensor(groups)
-    found, _ = search(table, 341, length_penalty=length_penalty, groups=tensor)
+    found, _ = search(table, EVERY_SENTENCE, length_penalty=length_penalty, groups=tensor)
     own = groups or [[0] * TOKENS] * INPUTS
     assert found == [exhaustive(table[i], own[i], length_penalty) for i in range(INPUTS)]
 

@@ -38,9 +38,14 @@ def test_a_photo_without_detections_gets_a_caption():
 
 
 def test_constraints_name_what_the_model_would_leave_out():
-    photo = [CUP, APPLE, ORANGE, BUS]
-    assert not {"bus", "orange"} <= set(captions([photo])[0].split())
-    assert {"bus", "orange"} <= set(captions([photo], constrain=True, max_constraints=2)[0].split())
+    photos = [[*seen, ORANGE, BUS] for seen in ([], [TRUCK], [APPLE], [CUP], [CUP, APPLE])]
+
+    def names_both(**params):
+        named = map(toy.dataset().vocabulary.lexicon.named, captions(photos, **params))
+        return [{BUS, ORANGE} <= set(labels) for labels in named]
+
+    assert not all(names_both(novel_bonus=0))
+    assert all(names_both(novel_bonus=0, constrain=True))
 
 
 def test_no_object_is_named_twice():

@@ -35,13 +35,18 @@ def confusions(cases, **params):
 
 def test_the_k_most_frequent_mistakes_are_kept_with_their_shares():
     cases = [([BUS], "a truck")] * 3 + [([BUS], "two cups")] * 2 + [([BUS], "an apple")]
-    (confusion,) = confusions(cases, k=2)
+    (confusion,) = confusions(cases, k=2, look_alikes=4)
     assert (confusion.novel, confusion.shares) == (BUS, {TRUCK: 0.6, CUP: 0.4})
 
 
 def test_an_object_that_is_really_there_is_no_mistake():
     (confusion,) = confusions([([PERSON, ORANGE], "a person holding an apple")])
     assert confusion.counts == {APPLE: 1}
+
+
+def test_an_object_that_looks_nothing_like_it_is_no_mistake():
+    (confusion,) = confusions([([BUS], "a cup on a truck")], look_alikes=1)
+    assert confusion.counts == {TRUCK: 1}
 
 
 def test_the_novel_object_under_a_second_label_is_still_a_mistake():
@@ -157,7 +162,7 @@ def test_visual_genome_describes_the_boxes_of_training_photos(tmp_path):
         {"x": 0, "y": 60, "w": 200, "h": 40, "attributes": ["grey"]},
     ]
     (tmp_path / "image_data.json").write_text(json.dumps(sizes))
-    with pytest.raises(SnocError, match="attributes.json"):
+    with pytest.raises(SnocError, match=r"attributes\.json"):
         from_visual_genome(tmp_path, toy.dataset(), toy.regions(PHOTOS))
     listed = [{"image_id": id, "attributes": things} for id in (7, 8)]
     (tmp_path / "attributes.json").write_text(json.dumps(listed))

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 
 from pipeline.ablations import SHARED, VARIANTS
 from snoc.workspace.overlays import PRESETS, overlaid
-from snoc.workspace.params import NONE, read_yaml
+from snoc.workspace.params import NONE, parameter_names, read_yaml
 from tests.pipeline.imports import ROOT, imported_files, parameters_read
 
 STAGES = {
@@ -37,9 +37,21 @@ def test_every_parameter_that_a_stage_reads_is_declared(stage):
     scripts = [file for file in files_of(stage) if file.startswith("pipeline/")]
     read = set().union(*map(parameters_read, scripts))
     assert [name for name in read if not covers(STAGES[stage]["params"], name, ".")] == []
-    assert [
-        name for name in STAGES[stage]["params"] if not any(covers([name], r, ".") for r in read)
-    ] == []
+    related = [
+        d
+        for d in STAGES[stage]["params"]
+        for r in read
+        if covers([d], r, ".") or covers([r], d, ".")
+    ]
+    assert set(related) == set(STAGES[stage]["params"])
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_parameter_that_dvcs_run_cache_would_ignore_is_declared_by_its_own_name(stage):
+    """Or `-S memory.size=6` would restore the result of `memory.size=4`."""
+    declared = STAGES[stage]["params"]
+    ignored = [name for name in parameter_names() if name.endswith((".size", ".nfiles"))]
+    assert [name for name in ignored if covers(declared, name, ".") and name not in declared] == []
 
 
 def test_the_library_never_reads_params_yaml_behind_a_stages_back():

@@ -90,11 +90,16 @@ def test_novel_objects_can_be_hidden_from_training():
 
 @pytest.mark.parametrize("reward", ["cider", "meteor"])
 def test_self_critical_training_raises_its_reward(reward):
-    tuning = {"epochs": 40, "lr": 0.005, "reward": reward}
-    network, curve = toy.train(epochs=14, training={"self_critical": tuning})
-    rewards = [row["reward"] for row in curve[14:]]
-    assert len(rewards) == 40
-    assert np.mean(rewards[-5:]) > np.mean(rewards[:5])
+    corpus, copies = toy.corpus(), np.tile(np.arange(7), 9)  # Many samples make a steady gradient.
+    sentences = [Sentence(row, corpus.sentences[i].tokens) for row, i in enumerate(copies)]
+    corpus = corpus._replace(scenes=corpus.scenes.take(copies), sentences=sentences)
+    tuning = {"epochs": 30, "lr": 0.001, "reward": reward}
+    network, curve = toy.train(
+        corpus, epochs=8, training={"self_critical": tuning, "max_length": 8}
+    )
+    rewards = [row["sampled_reward"] for row in curve[8:]]
+    assert len(rewards) == 30
+    assert np.mean(rewards[-5:]) > 1.2 * np.mean(rewards[:5]), rewards
     assert decode(network, toy.scenes([[CUP]]), DecodeParams())[0].text
 
 

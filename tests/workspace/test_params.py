@@ -81,5 +81,5 @@ def test_the_librarys_defaults_are_the_photos_preset(path):
 
 
 def test_an_unknown_preset_is_named():
-    with pytest.raises(SnocError, match="no preset 'photo'. Did you mean 'photos'"):
+    with pytest.raises(SnocError, match=r"no preset 'photo'\. Did you mean 'photos'"):
         overlays(["photo"])
