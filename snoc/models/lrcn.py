@@ -28,8 +28,9 @@ class LRCN(Cell):
             regions = self.drop(self.standard_region(scene.regions))
             context |= self.glimpse.begin(regions, scene.scores > 0)
         hidden = image.tanh()
-        state = (hidden, torch.zeros_like(hidden)) if self.params.rnn == "lstm" else (hidden,)
-        return context, state
+        # Where the first state is the photo's only way in, it fills the cell too, which lasts.
+        cell = torch.zeros_like(image) if self.params.context else image
+        return context, (hidden, cell) if self.params.rnn == "lstm" else (hidden,)
 
     def forward(self, actions: Tensor, context: Context, state: State) -> tuple[Tensor, State]:
         hidden, state = self.recur(normalised(self.embed(actions)), context, state)

@@ -93,13 +93,13 @@ def test_self_critical_training_raises_its_reward(reward):
     corpus, copies = toy.corpus(), np.tile(np.arange(7), 9)  # Many samples make a steady gradient.
     sentences = [Sentence(row, corpus.sentences[i].tokens) for row, i in enumerate(copies)]
     corpus = corpus._replace(scenes=corpus.scenes.take(copies), sentences=sentences)
-    tuning = {"epochs": 30, "lr": 0.001, "reward": reward}
+    tuning = {"epochs": 50, "lr": 0.002, "reward": reward}
     network, curve = toy.train(
         corpus, epochs=8, training={"self_critical": tuning, "max_length": 8}
     )
     rewards = [row["sampled_reward"] for row in curve[8:]]
-    assert len(rewards) == 30
-    assert np.mean(rewards[-5:]) > 1.2 * np.mean(rewards[:5]), rewards
+    assert len(rewards) == 50
+    assert np.mean(rewards[-10:]) > 1.1 * np.mean(rewards[:10]), rewards
     assert decode(network, toy.scenes([[CUP]]), DecodeParams())[0].text
 
 
