@@ -6,8 +6,8 @@ from math import exp
 import torch
 
 from snoc.console import progress
-from snoc.decoding.beam import beam_search
-from snoc.decoding.constraints import constraint_groups, required_objects
+from snoc.decoding.beam import Step, beam_search
+from snoc.decoding.constraints import constraint_groups, only_where_likely, required_objects
 from snoc.decoding.params import DecodeParams
 from snoc.decoding.results import Caption, Word
 from snoc.decoding.step import CaptionStep
@@ -28,13 +28,15 @@ def decode(network: Network, scenes: Scenes, params: DecodeParams) -> list[Capti
 
 @torch.no_grad()
 def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Iterator[Caption]:
-    step = CaptionStep(network, network.batch(scenes), params)
+    free = CaptionStep(network, network.batch(scenes), params)
+    step: Step = free
     groups = None
     if params.constrain:
         required = required_objects(scenes.regions, network.vocabulary.novel, params)
-        groups = constraint_groups(step.objects, torch.from_numpy(required).to(network.device))
+        groups = constraint_groups(free.objects, torch.from_numpy(required).to(network.device))
+        step = only_where_likely(free, groups, params.min_probability)
     found = beam_search(
-        step, step.initial, params.beam, params.max_length, params.length_penalty, groups
+        step, free.initial, params.beam, params.max_length, params.length_penalty, groups
     )
     for row, actions in enumerate(found.tokens.tolist()):
         yield spell(actions, found.scores[row].tolist(), network.vocabulary, scenes, row)

@@ -15,3 +15,4 @@ class DecodeParams(Section):
     max_constraints: int = Field(2, ge=1, le=4)
     min_score: float = Field(0.95, ge=0, le=1)
     min_area: float = Field(0.01, ge=0, le=1)
+    min_probability: float = Field(0.1, ge=0, le=1)

@@ -65,7 +65,7 @@ def model(tmp_path_factory):
         encoder=encoder,
         pool={},
         memory={},
-        decode={"constrain": True},
+        decode={"constrain": True, "min_probability": 0},
         trained_on_drawings=True,
     )
     Model(network, prototypes, settings).save(folder / "model")

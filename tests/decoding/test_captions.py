@@ -45,7 +45,8 @@ def test_constraints_name_what_the_model_would_leave_out():
         return [{BUS, ORANGE} <= set(labels) for labels in named]
 
     assert not all(names_both(novel_bonus=0))
-    assert all(names_both(novel_bonus=0, constrain=True))
+    assert all(names_both(novel_bonus=0, constrain=True, min_probability=0))
+    assert not all(names_both(novel_bonus=0, constrain=True, min_probability=0.5))
 
 
 def test_no_object_is_named_twice():

@@ -94,6 +94,7 @@ decode:
   max_constraints: 2
   min_score: 0.95  # of a box that becomes a constraint
   min_area: 0.01  # its least share of the photo
+  min_probability: 0.1  # at which its object may be named; at 0 a constraint is always met
 
 fdm:
   enabled: true  # false switches the whole branch off

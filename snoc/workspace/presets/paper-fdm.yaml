@@ -24,6 +24,7 @@ decode:
   no_repeats: false
   novel_bonus: 0.0
   constrain: true
+  min_probability: 0.0
 fdm:
   enabled: true
   confusion:

@@ -53,6 +53,7 @@ decode:
   no_repeats: true
   novel_bonus: 1.0
   constrain: true
+  min_probability: 0.1
 fdm:
   enabled: true
   base_epochs: 3
