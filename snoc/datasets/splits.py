@@ -35,7 +35,7 @@ def _hashed(photo: Captioned, params: DataParams) -> str:
 
 
 def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> list[str | None]:
-    places = {}
+    places: dict[str | None, int] = {}
     for place, (_, photo, record) in enumerate(photos):
         places |= {Path(photo.name).name: place, photo.name: place, record.file: place}
     places |= {str(photo.record.id): place for place, photo in enumerate(photos)}
@@ -49,7 +49,7 @@ def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> li
             if not skip_unknown:
                 raise SnocError(f"{problem}\nMend the list, or set data.on_bad_image: skip.")
             log.warning(f"{problem} Skipped.")
-        for entry in filter(places.__contains__, entries):
+        for entry in (entry for entry in entries if entry in places):
             if (other := names[places[entry]]) not in (None, name):
                 raise SnocError(f"{entry} is in both {other}.txt and {name}.txt of {folder}.")
             names[places[entry]] = name

@@ -1,6 +1,7 @@
 """From scenes to captions, with each object's true name in the place of its proxy."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import exp
 
 import torch
@@ -51,24 +52,21 @@ def spell(
 ) -> Caption:
     """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
     there may be a real truck."""
-    texts: list[str] = []
-    origins = []
-    for action in actions:
+    words: list[Word] = []
+    for action, score in zip(actions, scores, strict=True):
         if action in (END, PAD):
             break
         if action < len(vocabulary):
-            texts.append(vocabulary.tokens[action])
-            origins.append(())
+            words.append(Word(vocabulary.tokens[action], exp(score)))
             continue
         slot, plural = divmod(action - len(vocabulary), 2)
         label, proxy = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
         noun = vocabulary.spoken[label]
-        one = not plural or texts[-1:] in (["a"], ["an"])
-        texts.append(noun.singular if one else noun.plural)
-        box = scenes.regions.boxes[row, scenes.memory.places[row, slot]]
-        stand_in = vocabulary.spoken[proxy].singular
+        one = not plural or (bool(words) and words[-1].text in ("a", "an"))
+        box = tuple(scenes.regions.boxes[row, scenes.memory.places[row, slot]].tolist())
         has_word = vocabulary.object_words[label] != NO_WORD
-        origins.append((slot, tuple(box.tolist()), None if has_word else stand_in))
-    texts = mend_articles(texts)
-    words = zip(texts, scores, origins, strict=False)
-    return Caption(sentence(texts), tuple(Word(t, exp(s), *origin) for t, s, origin in words))
+        stand_in = None if has_word else vocabulary.spoken[proxy].singular
+        words.append(Word(noun.singular if one else noun.plural, exp(score), slot, box, stand_in))
+    texts = mend_articles([word.text for word in words])
+    mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
+    return Caption(sentence(texts), tuple(mended))

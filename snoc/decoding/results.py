@@ -17,7 +17,7 @@ class Word:
     probability: float
     slot: int | None = None  # the memory slot it was retrieved from; None if it was generated
     box: tuple[float, ...] | None = None  # left, top, right, bottom, as shares of the photo
-    proxy: str | None = None  # the seen object's word that the model wrote in its place
+    proxy: str | None = None  # for a novel object, the seen one that looks most like it
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def count_confusions(
         typical = features.mean(0, dtype=np.float32, keepdims=True)
         alike = prototypes.nearest(typical, params.look_alikes)[0][0].tolist()
         counts: Counter[int] = Counter()
-        for row in np.flatnonzero(areas.any(1) & (subjects == novel)):
+        for row in np.flatnonzero(areas.any(1) & (subjects == novel)).tolist():
             plausible = set(alike) - _present(regions.take([row]), largest[row])
             counts.update(
                 [c for c in vocabulary.lexicon.named(captions[row]) if c in plausible][:1]

@@ -40,8 +40,8 @@ class Scenes:
     def __add__(self, other: "Scenes") -> "Scenes":
         return Scenes(
             self.bank,
-            Regions(*map(np.concatenate, zip(self.regions, other.regions, strict=True))),
-            Memory(*map(np.concatenate, zip(self.memory, other.memory, strict=True))),
+            Regions._make(map(np.concatenate, zip(self.regions, other.regions, strict=True))),
+            Memory._make(map(np.concatenate, zip(self.memory, other.memory, strict=True))),
             np.concatenate([self.sources, other.sources]),
             np.concatenate([self.mix, other.mix]),
         )

@@ -59,7 +59,7 @@ class Memory(NamedTuple):
         return cls(zeros, zeros + EMPTY, zeros, zeros + EMPTY, zeros.astype(np.float32))
 
     def take(self, rows: Sequence[int] | Ints) -> "Memory":
-        return self._make(array[np.asarray(rows, dtype=np.intp)] for array in self)
+        return Memory._make(array[np.asarray(rows, dtype=np.intp)] for array in self)
 
     def save(self, path: Path) -> None:
         rows = (dict(zip(self._fields, row, strict=True)) for row in zip(*self, strict=True))
@@ -82,7 +82,8 @@ def distinct(regions: Regions) -> NDArray[np.bool_]:
     iou, inside = regions.overlaps()
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
     repeats = (iou >= SAME_BOX) | (same_class & (inside >= NESTED))
-    return (regions.labels != EMPTY) & ~np.tril(repeats, -1).any(-1)
+    kept: NDArray[np.bool_] = (regions.labels != EMPTY) & ~np.tril(repeats, -1).any(-1)
+    return kept
 
 
 def _write(

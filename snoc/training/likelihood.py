@@ -47,7 +47,7 @@ class Likelihood:
     def loss(self, batch: Ints) -> Tensor:
         loss = self._summed_loss(self._train, batch, self._params.proxy_rate)
         self._total += loss.detach()
-        return loss / (self._params.batch * self._train.lengths.mean())
+        return loss / (self._params.batch * float(self._train.lengths.mean()))
 
     @torch.no_grad()
     def report(self) -> dict[str, float]:

@@ -6,7 +6,8 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from snoc.datasets.params import DataParams, SourceParams
 from snoc.decoding.params import DecodeParams
@@ -111,8 +112,8 @@ def parameter_names(section: type[BaseModel] = Params, prefix: str = "") -> list
     names = []
     for name, field in section.model_fields.items():
         kind = field.annotation
-        is_section = isinstance(kind, type) and issubclass(kind, Section)
-        names += (
-            parameter_names(kind, f"{prefix}{name}.") if kind and is_section else [prefix + name]
-        )
+        if isinstance(kind, type) and issubclass(kind, Section):
+            names += parameter_names(kind, f"{prefix}{name}.")
+        else:
+            names.append(prefix + name)
     return names
