@@ -5,10 +5,10 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 .PHONY: run test lint ablations
 
 run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
-	dvc repro
-	@python -m pipeline.show
+	$(VENV)/bin/dvc repro
+	@$(VENV)/bin/python -m pipeline.show
 	@echo
-	@dvc metrics show --md
+	@$(VENV)/bin/dvc metrics show --md
 	@echo "Try next:"
 	@echo "  source $(VENV)/bin/activate"
 	@echo "  dvc exp run -S memory.size=6 && dvc metrics diff"
@@ -22,7 +22,7 @@ lint: $(VENV)/.installed
 	ruff check . && ruff format --check . && mypy && lint-imports
 
 ablations: $(VENV)/.installed .git
-	python -m pipeline.ablations
+	$(VENV)/bin/python -m pipeline.ablations
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -9,9 +9,8 @@ stages:
       cmd: python -m pipeline.draw
       params: [source.scenes, data.novel]
       deps: [
-        pipeline/draw.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-        snoc/__init__.py, snoc/console.py, snoc/errors.py,
-        snoc/datasets/demo.py, snoc/store]
+        pipeline/draw.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+        snoc/datasets/demo.py, snoc/language]
       outs: [data/demo]
 
   download:
@@ -21,9 +20,8 @@ stages:
       cmd: python -m pipeline.download
       params: [source.download, source.local_copy]
       deps: [
-        pipeline/download.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-        snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-        snoc/datasets/captions, snoc/datasets/coco.py, snoc/datasets/download.py, snoc/store]
+        pipeline/download.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+        snoc/datasets]
       outs:
         - data/coco: {cache: false}
 
@@ -34,9 +32,8 @@ stages:
     params: [data.images, data.donors, data.on_bad_image]
     deps: [
       "${data.images}", "${data.donors}",
-      pipeline/scan.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py,
-      snoc/datasets/photos.py, snoc/store]
+      pipeline/scan.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/photos.py]
     outs: [data/photos.json]
 
   prepare:
@@ -45,12 +42,8 @@ stages:
     deps: [
       data/photos.json, "${data.captions}", "${data.splits}",
       "${detector.config}", "${detector.weights}", "${detector.boxes}",
-      pipeline/prepare.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/datasets/matching.py,
-      snoc/datasets/params.py, snoc/datasets/photos.py, snoc/datasets/prepare.py,
-      snoc/datasets/splits.py, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py,
-      snoc/store, snoc/vision]
+      pipeline/prepare.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py, snoc/vision]
     outs: [data/dataset.json, data/references, data/prepared.json]
 
   detect:
@@ -58,9 +51,8 @@ stages:
     params: [detector, detector.size]
     deps: [
       data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
-      pipeline/detect.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/photos.py, snoc/store, snoc/vision]
+      pipeline/detect.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/photos.py, snoc/vision]
     outs: [data/detections.zarr]
 
   pool:
@@ -69,9 +61,8 @@ stages:
     deps: [
       data/photos.json, data/detections.zarr,
       "${encoder.weights}", "${detector.config}", "${detector.weights}",
-      pipeline/pool.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/photos.py, snoc/store, snoc/vision]
+      pipeline/pool.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/photos.py, snoc/vision]
     outs: [data/regions.zarr]
 
   encode:
@@ -79,9 +70,8 @@ stages:
     params: [encoder, encoder.size]
     deps: [
       data/photos.json, "${encoder.weights}",
-      pipeline/encode.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/photos.py, snoc/store, snoc/vision]
+      pipeline/encode.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/photos.py, snoc/vision]
     outs: [data/features.zarr]
 
   # ---- SNOC: the zero-shot captioner
@@ -91,10 +81,9 @@ stages:
     params: [prototypes]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr,
-      pipeline/prototypes.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
-      snoc/store, snoc/vision/protocols.py, snoc/vision/regions.py]
+      pipeline/prototypes.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/prototypes.safetensors]
 
   memory:
@@ -102,9 +91,8 @@ stages:
     params: [memory, memory.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
-      pipeline/memory.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/store, snoc/vision/protocols.py,
+      pipeline/memory.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/vision/protocols.py,
       snoc/vision/regions.py]
     outs: [data/memory.zarr]
 
@@ -114,12 +102,11 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr,
-      pipeline/train.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/train.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
       snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/networks/snoc, data/curves/snoc.csv]
 
   caption:
@@ -130,11 +117,9 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/prototypes.safetensors, data/networks/snoc,
-      pipeline/caption.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/caption.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/store, snoc/vision/params.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/models, snoc/vision/params.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [
       data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
       data/captions/snoc.val.json, data/captions/snoc.val.words.json]
@@ -147,13 +132,12 @@ stages:
     params: [fdm.enabled, fdm.base_epochs, seed, model, train]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      pipeline/fdm/train_base.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
-      pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/fdm/train_base.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
       snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/networks/base]
 
   confuse:
@@ -162,12 +146,11 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/prototypes.safetensors, data/networks/base,
-      pipeline/fdm/confuse.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
-      pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/fdm/confuse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/confusion.py, snoc/fdm/params.py,
-      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/store,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/fdm/confusions]
 
   parse:
@@ -175,12 +158,9 @@ stages:
     params: [fdm.enabled]
     deps: [
       data/dataset.json,
-      pipeline/fdm/parse.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
-      pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py,
-      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs/chunking.py, snoc/graphs/graph.py,
-      snoc/graphs/parser.py, snoc/graphs/tagging.py, snoc/graphs/wordlists.py, snoc/language,
-      snoc/store]
+      pipeline/fdm/parse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
+      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
     outs: [data/fdm/graphs.json]
 
   train_attributes:
@@ -189,13 +169,9 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/fdm/graphs.json,
       "${fdm.attributes.visual_genome}",
-      pipeline/fdm/train_attributes.py, pipeline/__init__.py, pipeline/fdm/__main__.py,
-      pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/dataset.py, snoc/fdm/attributes.py, snoc/fdm/descriptions.py,
-      snoc/fdm/graphs.py, snoc/fdm/params.py, snoc/graphs/edit.py, snoc/graphs/graph.py,
-      snoc/graphs/params.py, snoc/graphs/tagging.py, snoc/graphs/wordlists.py, snoc/language,
-      snoc/memory, snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/store,
+      pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
+      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory, snoc/models,
       snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/attributes]
 
@@ -204,11 +180,10 @@ stages:
     params: [fdm.enabled, fdm.writer, seed]
     deps: [
       data/dataset.json, data/fdm/graphs.json,
-      pipeline/fdm/train_graph.py, pipeline/__init__.py, pipeline/fdm/__main__.py,
-      pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/graphs.py, snoc/graphs,
-      snoc/language, snoc/store]
+      snoc/language]
     outs: [data/fdm/writer]
 
   augment:
@@ -217,14 +192,11 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr,
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
-      pipeline/fdm/augment.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
-      pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/attributes.py,
-      snoc/fdm/confusion.py, snoc/fdm/graphs.py, snoc/fdm/pairs.py, snoc/fdm/params.py,
-      snoc/fdm/sentences.py, snoc/fdm/swaps.py, snoc/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/store,
-      snoc/training/corpus.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
+      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm, snoc/graphs, snoc/language,
+      snoc/memory, snoc/models, snoc/training/corpus.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:
@@ -233,13 +205,12 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/fdm/pairs,
-      pipeline/fdm/train_fdm.py, pipeline/__init__.py, pipeline/fdm/__main__.py, pipeline/paths.py,
-      pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/fdm/train_fdm.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
+      snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/pairs.py, snoc/language, snoc/memory,
       snoc/models, snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/store, snoc/training, snoc/vision/hub.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/networks/fdm, data/curves/fdm.csv]
 
   caption_fdm:
@@ -250,12 +221,10 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/prototypes.safetensors, data/networks/fdm,
-      pipeline/fdm/caption_fdm.py, pipeline/__init__.py, pipeline/caption.py,
-      pipeline/fdm/__main__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/device.py, snoc/errors.py, snoc/section.py,
+      pipeline/fdm/caption_fdm.py, pipeline/caption.py, pipeline/fdm/__main__.py, pipeline/stage,
+      snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/store, snoc/vision/params.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/models, snoc/vision/params.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [
       data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
       data/captions/fdm.val.json, data/captions/fdm.val.words.json]
@@ -269,9 +238,8 @@ stages:
       data/dataset.json, data/references,
       data/captions/snoc.json, data/captions/snoc.val.json,
       data/captions/fdm.json, data/captions/fdm.val.json,
-      pipeline/evaluate.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/language, snoc/scoring, snoc/store]
+      pipeline/evaluate.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets, snoc/language, snoc/scoring]
     outs: [data/scores.json]
     metrics:
       - metrics.json: {cache: false}
@@ -283,13 +251,11 @@ stages:
       data/photos.json, data/dataset.json, data/references, data/detections.zarr, data/memory.zarr,
       data/captions/snoc.words.json, data/captions/fdm.words.json, data/scores.json,
       data/fdm/confusions, data/fdm/pairs, "${report.true_boxes}",
-      pipeline/report.py, pipeline/__init__.py, pipeline/paths.py, pipeline/stage.py,
-      snoc/__init__.py, snoc/console.py, snoc/errors.py, snoc/section.py,
-      snoc/datasets/captions, snoc/datasets/dataset.py, snoc/datasets/photos.py,
-      snoc/decoding/results.py, snoc/fdm/confusion.py, snoc/fdm/params.py, snoc/graphs/params.py,
-      snoc/language, snoc/memory, snoc/models/params.py, snoc/report, snoc/scoring/bootstrap.py,
-      snoc/scoring/f1.py, snoc/scoring/naming.py, snoc/scoring/params.py,
-      snoc/scoring/references.py, snoc/store, snoc/vision/protocols.py, snoc/vision/regions.py]
+      pipeline/report.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+      snoc/datasets, snoc/decoding/results.py, snoc/fdm/confusion.py, snoc/fdm/params.py,
+      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models/params.py, snoc/report,
+      snoc/scoring/bootstrap.py, snoc/scoring/f1.py, snoc/scoring/naming.py, snoc/scoring/params.py,
+      snoc/scoring/references.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/report]
 
 plots:

@@ -1,5 +1,5 @@
 # Every parameter of the pipeline. Edit one here, or try it: dvc exp run -S memory.size=6
-# `pipeline/none` stands for a file that is not used. docs/parameters.md says more.
+# `pipeline/none` stands for a file that is not used.
 
 seed: 0  # of the first weights, dropout, batches and augmented pairs
 
@@ -103,7 +103,7 @@ fdm:
     k: 3  # seen objects kept for each novel one
     look_alikes: 3  # a mistake counts if it is among this many classes that look most alike
     min_score: 0.7  # of a box that makes a photo count
-    fixed: []  # the ablation: one similar object each, as in [bus:truck, zebra:giraffe]
+    fixed: []  # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]
   attributes:
     visual_genome: pipeline/none  # its folder; without it, attributes come from the captions
     min_score: 0.7  # of a box that a caption's attributes go to

@@ -1,7 +1,7 @@
 """Pack a trained network into a model folder, and caption val and test with that folder."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.captioner.model import Model, Settings, pinned
 from snoc.datasets.dataset import Dataset
 from snoc.decoding.captions import decode

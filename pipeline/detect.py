@@ -1,7 +1,7 @@
 """Find the most confident boxes of each photo."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
 from snoc.vision.detectors import make_detector
 from snoc.vision.stores import store_detections

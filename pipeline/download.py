@@ -1,7 +1,7 @@
 """Fetch COCO, or link to the copy that the user has."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.coco import fetch_coco
 
 

@@ -1,7 +1,7 @@
 """Draw the demo's scenes and write their captions."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.demo import draw_scenes
 
 

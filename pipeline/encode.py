@@ -1,7 +1,7 @@
 """Give each photo one global feature."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
 from snoc.vision.encoders import make_encoder
 from snoc.vision.stores import store_features

@@ -1,7 +1,7 @@
 """Score each model's captions of val and test."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.scoring.evaluation import evaluate, headline
 from snoc.scoring.references import ReferenceFile

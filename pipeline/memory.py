@@ -1,7 +1,7 @@
 """Write each photo's objects into its key-value memory, with their proxy words."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.slots import Memory

@@ -1,7 +1,7 @@
 """Give each box a feature, from the encoder's feature map or the detector's own head."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder

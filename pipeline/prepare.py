@@ -1,7 +1,7 @@
 """Split the photos, hold out the novel objects, and build the vocabulary from what remains."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
 from snoc.datasets.prepare import prepare
 from snoc.language.lexicon import Lexicon

@@ -1,7 +1,7 @@
 """Average each seen class's region features into a prototype."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.memory.prototypes import Prototypes
 from snoc.vision.regions import Regions, load_region_features

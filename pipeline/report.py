@@ -1,7 +1,7 @@
 """Find the cause of each miss on the test split, and write the page that explains the scores."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos
 from snoc.decoding.results import load_captions

@@ -1,7 +1,7 @@
 """List the photos with their content hash and size, and find those that cannot be read."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.photos import save_photos, scan
 
 

@@ -1,7 +1,7 @@
 """Not a stage: print a few test captions that name held-out objects. `make run` ends with this."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.scoring.references import ReferenceFile
 from snoc.scoring.results import read_results

@@ -1,7 +1,7 @@
 """Train the zero-shot captioner. No sentence about a novel object reaches it."""
 
-from pipeline import paths
-from pipeline.stage import Params, run
+from pipeline.stage import paths
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.memory.scenes import Scenes
 from snoc.training.corpus import Corpus

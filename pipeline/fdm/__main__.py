@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from pipeline.stage import Params, run
+from pipeline.stage.running import Params, run
 from snoc.workspace.params import read_yaml
 
 

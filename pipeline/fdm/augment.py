@@ -1,7 +1,7 @@
 """Put donors' regions into training photos, and write the sentences that go with them."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.confusion import load_confusions

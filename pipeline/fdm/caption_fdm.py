@@ -1,7 +1,7 @@
 """Pack the augmented captioner into a model folder, and caption val and test with it."""
 
 from pipeline import caption
-from pipeline.stage import Params
+from pipeline.stage.running import Params
 
 
 def main(params: Params) -> None:

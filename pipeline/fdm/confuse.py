@@ -1,7 +1,7 @@
 """Find the seen objects that the plain captioner names in each novel one's place."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams

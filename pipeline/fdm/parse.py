@@ -1,11 +1,11 @@
 """Parse each training caption into a scene graph."""
 
-from pipeline import paths
-from pipeline.stage import Params
-from snoc.console import progress
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.graphs import save_graphs
 from snoc.graphs.parser import parse
+from snoc.runtime.console import progress
 
 
 def main(params: Params) -> None:

@@ -1,7 +1,7 @@
 """Train the classifier that tells a region's attributes."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.descriptions import from_captions, from_visual_genome

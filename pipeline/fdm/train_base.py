@@ -1,7 +1,7 @@
 """Train a plain captioner that knows seen words only, to see what it gets wrong."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.memory.scenes import Scenes
 from snoc.training.corpus import Corpus

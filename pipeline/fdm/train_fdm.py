@@ -1,7 +1,7 @@
 """Train a captioner on the real sentences and the augmented pairs."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.pairs import augmented, load_pairs
 from snoc.memory.scenes import Scenes

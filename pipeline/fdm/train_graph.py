@@ -1,7 +1,7 @@
 """Train the decoder that writes a sentence from a scene graph."""
 
-from pipeline import paths
-from pipeline.stage import Params
+from pipeline.stage import paths
+from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.graphs import load_graphs
 from snoc.graphs.training import train_writer

@@ -17,8 +17,8 @@ from snoc.captioner.model import Model
 from snoc.datasets.photos import Photo, UnreadablePhoto, as_shown
 from snoc.decoding.captions import decode
 from snoc.decoding.results import Caption
-from snoc.errors import SnocError
 from snoc.language.vocabulary import Vocabulary
+from snoc.runtime.errors import SnocError
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
 from snoc.vision.extraction import CachedDetector, CachedEncoder, Picture

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from snoc.captioner.captioner import Captioner
-from snoc.console import progress
 from snoc.datasets.photos import photo_names
-from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon, normalise
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError, first_few
 from snoc.vision.detectors.classifier import imagenet_classes
 
 

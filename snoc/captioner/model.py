@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from snoc.decoding.params import DecodeParams
-from snoc.errors import DamagedError, SnocError
 from snoc.memory.params import MemoryParams
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
 from snoc.models.network import Network
-from snoc.section import Section
+from snoc.runtime.errors import DamagedError, SnocError
+from snoc.runtime.section import Section
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format
 from snoc.vision.params import DetectorParams, EncoderParams, PoolParams

@@ -11,7 +11,7 @@ from snoc.cli.parse import parse
 from snoc.cli.score import score
 from snoc.cli.table import table
 from snoc.cli.workspace import init, preset
-from snoc.console import reporting
+from snoc.runtime.console import reporting
 
 app = typer.Typer(
     help=snoc.__doc__,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from snoc.console import progress
-from snoc.errors import SnocError, first_few
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError, first_few
 
 if TYPE_CHECKING:
     from snoc.decoding.results import Caption, Word

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 def parse(

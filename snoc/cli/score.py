@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from snoc.errors import SnocError, did_you_mean
+from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.scoring.params import HELD_OUT, Metric, NamingProtocol, ScoreParams
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 def init(

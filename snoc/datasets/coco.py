@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from snoc.console import progress
 from snoc.datasets.captions import read_captions
 from snoc.datasets.download import Remote, download, unpack
-from snoc.errors import SnocError, first_few
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import write_json
 
 log = logging.getLogger(__name__)

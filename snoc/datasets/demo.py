@@ -10,7 +10,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageOps
 
-from snoc.errors import SnocError
+from snoc.language.lexicon import Lexicon, normalise
+from snoc.runtime.errors import SnocError
 from snoc.store.files import write_json
 
 WIDTH, HEIGHT = 320, 240
@@ -161,6 +162,9 @@ def draw_scenes(folder: Path, count: int, novel: Sequence[str]) -> None:
 def _plan(count: int, novel: Sequence[str], random: Random) -> Iterator[tuple[str | None, Scene]]:
     """Each scene with its split. The donors, which are in none, come last."""
     names = [kind.name for kind in KINDS]
+    lexicon = Lexicon.of(names)
+    mentions = {name: lexicon.mention(normalise(name)) for name in novel}
+    novel = [names[mention.label] if mention else name for name, mention in mentions.items()]
     held_out = [kind for kind in KINDS if kind.name in novel]
     seen = [kind for kind in KINDS if kind.name not in novel]
     if not set(novel) <= set(names) or len(seen) < 2:

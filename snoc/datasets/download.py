@@ -12,8 +12,8 @@ from pathlib import Path
 import requests
 from filelock import FileLock
 
-from snoc.console import progress
-from snoc.errors import SnocError
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError
 from snoc.store.cache import cache_dir
 from snoc.store.files import atomic, digest, file_sha256
 

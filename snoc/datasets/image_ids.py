@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, StrictInt, StrictStr, ValidationError
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 class _Image(BaseModel):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from snoc.datasets.captions import Record
 from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from snoc.datasets.captions.record import Columns
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 
 class SourceParams(Section):

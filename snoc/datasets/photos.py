@@ -11,8 +11,8 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from snoc.console import progress
-from snoc.errors import SnocError, first_few
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import Format, file_sha256
 
 log = logging.getLogger(__name__)
@@ -141,6 +141,17 @@ def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo
         raise SnocError(f"{images} holds no photos ({' '.join(sorted(SUFFIXES))}).")
     if donors:
         files += [(donors, name, True) for name in photo_names(donors)]
+    folders = {
+        images / folder
+        for root, name, _ in files
+        if root == images
+        for folder in Path(name).parents[:-1]
+    }
+    if linked := sorted(filter(Path.is_symlink, folders)):
+        log.warning(
+            f"DVC does not see changes inside linked folders ({first_few(linked)}). "
+            "After one, run `dvc repro --force --single-item scan`."
+        )
     photos, unreadable = [], []
     for folder, name, donor in progress(files, "scan", "photo"):
         try:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from snoc.datasets.captions import read_captions
@@ -10,10 +11,10 @@ from snoc.datasets.matching import Captioned, match_photos
 from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
 from snoc.datasets.splits import split
-from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon
 from snoc.language.vocabulary import Vocabulary
 from snoc.language.words import words
+from snoc.runtime.errors import SnocError, first_few
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def prepare(
     params: DataParams,
 ) -> Prepared:
     """`names_held_out` gives the objects of `data.novel` that a caption names."""
-    held_out = list(dict.fromkeys(map(lexicon.label, params.novel)))
+    held_out = [lexicon.label(name) for name in params.novel]
     records = read_captions(params.captions, params.columns)
     splits = split(match_photos(records, photos, params), params)
 
@@ -70,6 +71,11 @@ def prepare(
         "training_sentences": len(sentences),
         "vocabulary": len(vocabulary),
         "held_out_objects": [lexicon.names[label] for label in held_out],
+        "held_out_words": [
+            form
+            for label in held_out
+            for form in dict.fromkeys(chain(*lexicon.objects[label].nouns))
+        ],
         "novel_objects": [lexicon.names[label] for label in vocabulary.novel],
         "leaked_words": _leaks(dataset, tolerated=params.hold_out_by != "names"),
     }
@@ -87,11 +93,11 @@ def _tokenise(photos: Sequence[Captioned], lexicon: Lexicon) -> list[Sentence]:
 
 def _refuse_empty(splits: dict[str, list[Captioned]]) -> None:
     for name, photos in splits.items():
-        if not photos:
+        if not _texts(photos):
             cause = " once those that name a held-out object are dropped" * (name == "train")
             raise SnocError(
-                f"The {name} split has no photos{cause}. Add photos, or change data.splits, "
-                "data.val_share or data.test_share."
+                f"The {name} split has no photos with captions{cause}. Add some: splits come "
+                "from data.splits, else from the captions file, else from a hash."
             )
 
 
@@ -114,7 +120,7 @@ def _tell(summary: dict[str, Any]) -> None:
         if count:
             log.info(f"Dropped {count}: {reason.replace('_', ' ')}.")
     if summary["held_out_objects"] and not summary["leaked_words"]:
-        log.info(f"No training sentence names {', '.join(summary['held_out_objects'])}.")
+        log.info(f"No training sentence has any of: {', '.join(summary['held_out_words'])}.")
 
 
 def _as_coco(photos: Sequence[Captioned]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Sharing photos out between train, val and test."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from snoc.datasets.matching import Captioned
 from snoc.datasets.params import DataParams
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import digest
 
 log = logging.getLogger(__name__)
@@ -35,9 +36,12 @@ def _hashed(photo: Captioned, params: DataParams) -> str:
 
 
 def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> list[str | None]:
+    bare_names = Counter(Path(photo.name).name for _, photo, _ in photos)
     places: dict[str | None, int] = {}
     for place, (_, photo, record) in enumerate(photos):
-        places |= {Path(photo.name).name: place, photo.name: place, record.file: place}
+        bare = Path(photo.name).name
+        places |= {bare: place} if bare_names[bare] == 1 else {}
+        places |= {photo.name: place, record.file: place}
     places |= {str(photo.record.id): place for place, photo in enumerate(photos)}
 
     names: list[str | None] = [None] * len(photos)

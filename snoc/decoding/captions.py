@@ -6,7 +6,6 @@ from math import exp
 
 import torch
 
-from snoc.console import progress
 from snoc.decoding.beam import Step, beam_search
 from snoc.decoding.constraints import constraint_groups, only_where_likely, required_objects
 from snoc.decoding.params import DecodeParams
@@ -17,6 +16,7 @@ from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
 from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
+from snoc.runtime.console import progress
 
 BATCH = 128
 

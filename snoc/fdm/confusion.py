@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from snoc.errors import SnocError
 from snoc.fdm.params import ConfusionParams
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import distinct
+from snoc.runtime.errors import SnocError
 from snoc.store.files import Format
 from snoc.vision.protocols import Ints
 from snoc.vision.regions import Regions

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from snoc.datasets.dataset import Dataset
-from snoc.errors import SnocError
 from snoc.fdm.attributes import Described
 from snoc.graphs.edit import attributes_of, nodes_naming
 from snoc.graphs.graph import SceneGraph
 from snoc.language.lexicon import normalise
+from snoc.runtime.errors import SnocError
 from snoc.vision.regions import Regions
 
 SAME_THING = 0.5  # the IoU from which a Visual Genome box describes a detected one

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from snoc.graphs.params import WriterParams
 from snoc.models.params import CellName
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 
 class ConfusionParams(Section):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from snoc.datasets.dataset import Dataset
-from snoc.errors import first_few
 from snoc.fdm.confusion import Confusion
 from snoc.fdm.params import AugmentParams
 from snoc.graphs.edit import nodes_naming
 from snoc.graphs.graph import SceneGraph
+from snoc.runtime.errors import first_few
 from snoc.vision.protocols import Ints
 from snoc.vision.regions import Regions
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from snoc.console import progress
-from snoc.errors import SnocError
 from snoc.graphs.graph import SceneGraph
 from snoc.graphs.network import Graphs
 from snoc.graphs.params import WriterParams
 from snoc.graphs.pieces import Glue, Piece, align, pieces_of
 from snoc.graphs.tagging import is_function_word
 from snoc.graphs.writer import RARE, Writer, by_length, end_words
+from snoc.runtime.console import progress
+from snoc.runtime.errors import SnocError
 
 MIN_WORD_COUNT = 5
 MAX_GLUES = 79
@@ -39,7 +39,8 @@ def train_writer(
     if not examples:
         raise SnocError(
             f"None of the {len(pairs)} training sentences has a scene graph to learn from. "
-            "The parser reads English captions that name at least one object."
+            "The parser reads English captions that name at least one object. "
+            "For others, set fdm.enabled: false."
         )
     words = Counter(w for e in examples for piece in e.pieces for w in set(end_words(piece)))
     glues = Counter(glue for example in examples for glue in example.glues if any(glue))

@@ -14,8 +14,6 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from snoc.decoding.beam import NEVER, State, beam_search
-from snoc.device import best_device
-from snoc.errors import DamagedError
 from snoc.graphs.graph import SceneGraph
 from snoc.graphs.network import SHAPES, Graphs, Network, waiting
 from snoc.graphs.params import WriterParams
@@ -23,6 +21,8 @@ from snoc.graphs.pieces import Edge, Glue, Piece, edges_of, pieces_of, precedenc
 from snoc.language.inflection import mend_articles
 from snoc.language.vocabulary import END, SPECIAL, START
 from snoc.language.words import sentence
+from snoc.runtime.device import best_device
+from snoc.runtime.errors import DamagedError
 from snoc.store.files import Format, atomic
 
 FORMAT = Format("scene-graph writer", 1)

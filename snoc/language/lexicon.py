@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from snoc.errors import SnocError, did_you_mean
 from snoc.language.inflection import plural
 from snoc.language.synonyms import GROUPS, IDIOMS
 from snoc.language.words import words
+from snoc.runtime.errors import SnocError, did_you_mean
 
 
 class Noun(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 
 class PrototypeParams(Section):

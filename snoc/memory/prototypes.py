@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from snoc.errors import SnocError
 from snoc.memory.params import PrototypeParams
+from snoc.runtime.errors import SnocError
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
 from snoc.vision.protocols import Floats, Ints

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import torch
 
-from snoc.device import best_device
-from snoc.errors import DamagedError
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
@@ -15,6 +13,8 @@ from snoc.models.lrcn import LRCN
 from snoc.models.params import ModelParams
 from snoc.models.switchable import SwitchableLSTM
 from snoc.models.updown import UpDown
+from snoc.runtime.device import best_device
+from snoc.runtime.errors import DamagedError
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
 

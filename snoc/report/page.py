@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from snoc.console import progress
 from snoc.report.analysis import Analysis
 from snoc.report.causes import DETECTED, Outcome
 from snoc.report.gallery import card, in_turns
 from snoc.report.likeness import likeness, novel_objects
 from snoc.report.pictures import Pictures
 from snoc.report.rewrites import rewrites
+from snoc.runtime.console import progress
 from snoc.store.files import atomic
 
 # All but the gallery is bounded by these three, and the gallery takes what room is left.

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 
 class ReportParams(Section):

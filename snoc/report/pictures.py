@@ -11,7 +11,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from snoc.datasets.photos import Photo, UnreadablePhoto
-from snoc.errors import first_few
+from snoc.runtime.errors import first_few
 
 log = logging.getLogger(__name__)
 

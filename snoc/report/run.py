@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from snoc.datasets.dataset import Dataset, PhotoId
 from snoc.datasets.photos import Photo
 from snoc.decoding.results import Caption
-from snoc.errors import DamagedError
 from snoc.fdm.confusion import Confusion, load_confusions
 from snoc.memory.slots import Memory
 from snoc.models.params import CellName
+from snoc.runtime.errors import DamagedError
 from snoc.scoring.f1 import mentions
 from snoc.scoring.naming import naming
 from snoc.scoring.params import ScoreParams

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from pydantic import BaseModel, PositiveFloat, ValidationError
 
-from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon, normalise
+from snoc.runtime.errors import SnocError, first_few
 from snoc.vision.protocols import Floats
 
 _WAY_OUT = "Set report.true_boxes to a COCO instances file of val and test, or leave it unused."

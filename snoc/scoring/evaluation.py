@@ -37,9 +37,8 @@ def evaluate(
     for split, (references, results) in splits.items():
         scorer = Scorer(params if split == "test" else to_tune_by, novel, seen, vocabulary.lexicon)
         systems = [{id: r[id] for id in r if references[id]} for r in results.values()]
-        summaries = [s.summary() for s in scorer.score(references, *systems)] if systems[0] else []
-        for model, summary in zip(results, summaries or [{}] * len(results), strict=True):
-            scores.setdefault(model, {})[split] = summary
+        for model, scored in zip(results, scorer.score(references, *systems), strict=True):
+            scores.setdefault(model, {})[split] = scored.summary()
     return scores
 
 

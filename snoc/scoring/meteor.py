@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from snoc.console import progress
+from snoc.runtime.console import progress
 from snoc.scoring import java, paraphrases
 
 # The jar's parameters for English, and its weights of exact, stem, synonym and paraphrase matches.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon, ObjectNames, normalise
 from snoc.language.words import words
+from snoc.runtime.errors import SnocError
 from snoc.scoring.params import NamingProtocol
 
 # The lists by which DCC's release (Hendricks et al. 2016) computes F1.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 NamingProtocol = Literal["snoc", "dcc", "dcc-split", "dnoc"]
 Metric = Literal["f1", "bleu", "meteor", "rouge_l", "cider", "spice"]

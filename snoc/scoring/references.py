@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from snoc.datasets.captions import Columns, Record, read_captions
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, StrictInt, StrictStr, TypeAdapter, ValidationError
 
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import write_json
 
 Id = TypeVar("Id", bound=int | str)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from snoc.errors import SnocError, first_few
 from snoc.language.lexicon import Lexicon
+from snoc.runtime.errors import SnocError, first_few
 from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.metrics import measure
 from snoc.scoring.naming import including, naming

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snoc import __version__
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.scoring import tokenizer
 from snoc.scoring.bootstrap import Draws, Rows, Sample, interval, mean_of_defined, p_value, value
 from snoc.scoring.f1 import ObjectTally

@@ -18,7 +18,7 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec, ZstdCodec
 
-from snoc.errors import DamagedError
+from snoc.runtime.errors import DamagedError
 from snoc.store.files import Format, digest, file_sha256
 
 Row = Mapping[str, NDArray[Any]]

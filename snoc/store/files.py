@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from snoc.errors import DamagedError, SnocError
+from snoc.runtime.errors import DamagedError, SnocError
 
 
 @contextmanager

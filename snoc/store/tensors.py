@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from snoc.errors import DamagedError
+from snoc.runtime.errors import DamagedError
 from snoc.store.files import Format, atomic
 
 

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import nll_loss, pad
 
-from snoc.errors import SnocError
 from snoc.language.vocabulary import PAD, START
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
 from snoc.models.network import Network
+from snoc.runtime.errors import SnocError
 from snoc.training.examples import Examples
 from snoc.training.params import TrainParams
 from snoc.vision.protocols import Ints

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from snoc.console import progress
+from snoc.runtime.console import progress
 from snoc.store.files import atomic
 from snoc.vision.protocols import Ints
 

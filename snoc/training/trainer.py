@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 import snoc
-from snoc.device import best_device
 from snoc.memory.scenes import Scenes
 from snoc.models.cell import Sizes
 from snoc.models.network import Network, make_cell
 from snoc.models.params import ModelParams
+from snoc.runtime.device import best_device
 from snoc.store.cache import cache_dir
 from snoc.store.files import digest, file_sha256
 from snoc.store.tensors import checksum
@@ -25,6 +25,11 @@ from snoc.training.params import TrainParams
 from snoc.training.self_critical import SelfCritical
 
 PHOTOS_FOR_STATISTICS = 2000
+PLOTTED = [
+    "epoch",
+    "train_loss",
+    "val_loss",
+]  # A curve has these columns even where they are empty.
 
 
 def train(
@@ -53,7 +58,7 @@ def train(
 def save_curve(curve: Curve, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="") as file:
-        columns = list(dict.fromkeys(name for row in curve for name in row))
+        columns = list(dict.fromkeys([*PLOTTED, *(name for row in curve for name in row)]))
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
         writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)

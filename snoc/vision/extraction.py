@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.store.cache import Entry, ExtractionCache
 from snoc.store.files import digest
 from snoc.vision.pooling import pool_boxes

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import digest, file_sha256
 
 

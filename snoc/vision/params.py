@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 
 class EncoderParams(Section):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoc.console import progress
 from snoc.datasets.photos import Photo
+from snoc.runtime.console import progress
 from snoc.store.arrays import ArrayStore
 from snoc.vision.extraction import CachedDetector, CachedEncoder
 from snoc.vision.protocols import Detector, Encoder

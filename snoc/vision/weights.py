@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import file_sha256
 
 

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 class Repository:
@@ -26,11 +26,11 @@ class Repository:
         return [line.split(maxsplit=1)[1] for line in lines]
 
     def commit(self, paths: Sequence[str], message: str) -> None:
-        """These paths alone, whatever else the user has staged."""
+        """These paths alone, whatever else the user has staged, and whatever they ignore."""
+        self._git("add", "--all", "--force", "--", *paths)
         if self.changed(paths):
             identity = ["-c", "user.name=snoc", "-c", "user.email=snoc@localhost"]
             author = [] if self.has_identity() else identity
-            self._git("add", "--all", "--", *paths)
             self._git(*author, "commit", "--quiet", "--message", message, "--", *paths)
 
     def _git(self, *arguments: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import snoc
 from snoc.datasets.captions import read_captions
-from snoc.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import Format, digest, file_sha256
 from snoc.workspace.git import Repository
 from snoc.workspace.overlays import overlaid, overlays, write_params
@@ -52,7 +52,7 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
     """Everything is checked before anything is written."""
     folder = folder.resolve()
     repository = Repository(folder)
-    existed = (folder / "pipeline" / "stage.py").exists()
+    existed = (folder / "pipeline" / "none").exists()
     if not existed and (taken := [n for n in (*CODE, "params.yaml") if (folder / n).exists()]):
         raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
     params = _params(folder / "params.yaml", inputs, presets)
@@ -80,6 +80,8 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
         if not (given.is_file() if name == "captions" else given.is_dir()):
             kind = "file" if name == "captions" else "folder"
             raise SnocError(f"--{name}: there is no {kind} {given}.")
+        if given in path.parents:
+            raise SnocError(f"The workspace cannot be inside --{name} {given}. Choose another DIR.")
 
     changes = []
     source = overlaid(path, [])["source"]
@@ -92,6 +94,8 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
     if inputs.novel is not None:
         data["novel"] = list(inputs.novel)
     tree = overlaid(path, [*changes, *overlays(presets), {"data": data}])
+    if inputs.images and (tree["source"]["draw"] or tree["source"]["download"]):
+        raise SnocError("--images does not go with a preset that brings its own data.")
     if inputs.captions:
         read_captions(inputs.captions, check_params(tree, path).data.columns)
     return tree

@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 
-from snoc.errors import SnocError, did_you_mean
+from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.store.files import atomic
 from snoc.workspace.params import check_params, read_yaml
 
@@ -36,6 +36,8 @@ def overlaid(path: Path, changes: Iterable[Mapping[str, Any]]) -> Any:
     """The content of params.yaml with the changes made. What it lacks comes from the demo's."""
     demo = read_yaml(PRESETS / "demo.yaml")
     tree = read_yaml(path) if path.exists() else demo
+    if not isinstance(tree, dict):
+        raise SnocError(f"{path} holds no parameters. Restore it, or delete it and `snoc init .`")
     _fill(tree, demo)
     for change in changes:
         _merge(tree, change)
@@ -55,7 +57,7 @@ def write_params(tree: Any, path: Path) -> None:
 
 def _merge(tree: Any, change: Mapping[str, Any]) -> None:
     for key, value in change.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and isinstance(tree.get(key), dict):
             _merge(tree[key], value)
         elif isinstance(value, list):
             tree[key] = CommentedSeq(value)

@@ -11,13 +11,13 @@ from ruamel.yaml.error import YAMLError
 
 from snoc.datasets.params import DataParams, SourceParams
 from snoc.decoding.params import DecodeParams
-from snoc.errors import SnocError, did_you_mean
 from snoc.fdm.params import FdmParams
 from snoc.memory.params import MemoryParams, PrototypeParams
 from snoc.models.params import ModelParams
 from snoc.report.params import ReportParams
+from snoc.runtime.errors import SnocError, did_you_mean
+from snoc.runtime.section import Section
 from snoc.scoring.params import ScoreParams
-from snoc.section import Section
 from snoc.training.params import TrainParams
 from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
 

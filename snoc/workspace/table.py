@@ -9,7 +9,7 @@ from typing import Any
 import dvc.api
 from dvc.exceptions import DvcException
 
-from snoc.errors import SnocError, did_you_mean
+from snoc.runtime.errors import SnocError, did_you_mean
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from snoc import Captioner
 from snoc.captioner.imagenet import summarise
 from snoc.cli.app import app
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from tests.captioner.conftest import boxes_file
 
 

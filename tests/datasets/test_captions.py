@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from snoc.datasets import captions
 from snoc.datasets.captions import Columns, Record, read_captions
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=30)
 

@@ -13,7 +13,7 @@ from snoc.datasets.captions import Record, read_captions
 from snoc.datasets.coco import EDITIONS, Edition, fetch_coco
 from snoc.datasets.download import Remote
 from snoc.datasets.photos import photo_names
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 IDS = {"train2014": [9, 25], "val2014": [42, 73], "val2017": [139]}
 LISTS = {

@@ -5,7 +5,7 @@ import pytest
 from pycocotools.coco import COCO
 
 from snoc.datasets.demo import draw_scenes
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 
 def contents(folder):

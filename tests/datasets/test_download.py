@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from snoc.datasets.download import Remote, download, unpack
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 CONTENT = random.Random(0).randbytes(2_500_000)
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from snoc.datasets.photos import load_photos, open_image, photo_names, save_photos, scan
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 QUARTERS = np.array([[RED, GREEN], [BLUE, WHITE]], np.uint8)

@@ -6,8 +6,8 @@ from snoc.datasets.dataset import Dataset
 from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
 from snoc.datasets.prepare import prepare
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon
+from snoc.runtime.errors import SnocError
 from snoc.scoring.naming import naming
 
 LEXICON = Lexicon.of(["dog", "hot dog", "couch", "tennis racket"])
@@ -122,7 +122,10 @@ def test_missing_photos_can_be_skipped(run):
         ({"splits": SPLITS | {"test": "z.jpg"}}, "test.txt lists z.jpg"),
         ({"splits": SPLITS | {"val": ""}}, "The val split has no photos"),
         ({"splits": {"train": "0"}}, "val.txt is missing"),
-        ({"novel": ["dog", "hot dog", "racket"]}, "train split has no photos once those that name"),
+        (
+            {"novel": ["dog", "hot dog", "racket"]},
+            "train split has no photos with captions once those that name",
+        ),
     ],
 )
 def test_a_mistake_is_named(run, mistake, message):

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from snoc.errors import SnocError
 from snoc.fdm.attributes import AttributeClassifier, Described
 from snoc.fdm.confusion import Confusion, count_confusions, fixed_confusions
 from snoc.fdm.descriptions import from_captions, from_visual_genome
@@ -15,6 +14,7 @@ from snoc.fdm.swaps import choose_swaps, share_out
 from snoc.graphs.params import WriterParams
 from snoc.graphs.parser import parse
 from snoc.graphs.training import train_writer
+from snoc.runtime.errors import SnocError
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, PERSON, TOP, TRUCK
 

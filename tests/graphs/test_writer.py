@@ -1,12 +1,12 @@
 import pytest
 import torch
 
-from snoc.errors import DamagedError, SnocError
 from snoc.graphs.graph import Node, Relation, SceneGraph
 from snoc.graphs.params import WriterParams
 from snoc.graphs.parser import parse
 from snoc.graphs.training import train_writer
 from snoc.graphs.writer import Writer
+from snoc.runtime.errors import DamagedError, SnocError
 
 UNSEEN = SceneGraph(
     (Node("room"), Node("ironing board"), Node("aardvark", ("orange",))),

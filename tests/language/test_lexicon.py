@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon, Mention, ObjectNames
 from snoc.language.words import words
+from snoc.runtime.errors import SnocError
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 

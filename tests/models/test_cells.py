@@ -3,11 +3,11 @@ import torch
 
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
-from snoc.errors import DamagedError
 from snoc.language.vocabulary import END, START
 from snoc.models.cell import Sizes
 from snoc.models.network import Network, make_cell
 from snoc.models.params import ModelParams
+from snoc.runtime.errors import DamagedError
 from snoc.training.examples import Examples
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, TRUCK

@@ -1,9 +1,12 @@
 """A parameter or module that a stage uses but does not declare gives stale results in silence."""
 
+import re
+
 import pytest
 from ruamel.yaml import YAML
 
 from pipeline.ablations import SHARED, VARIANTS
+from pipeline.stage import paths
 from snoc.workspace.overlays import PRESETS, overlaid
 from snoc.workspace.params import NONE, parameter_names, read_yaml
 from tests.pipeline.imports import ROOT, imported_files, parameters_read
@@ -28,7 +31,7 @@ def covers(declared, used, separator):
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_module_that_a_stage_imports_is_declared(stage):
     used = files_of(stage)
-    assert {"pipeline/stage.py", "snoc/errors.py"} <= used
+    assert {"pipeline/stage/running.py", "snoc/runtime/errors.py"} <= used
     assert [file for file in used if not covers(STAGES[stage]["deps"], file, "/")] == []
 
 
@@ -57,7 +60,7 @@ def test_a_parameter_that_dvcs_run_cache_would_ignore_is_declared_by_its_own_nam
 def test_the_library_never_reads_params_yaml_behind_a_stages_back():
     readers = {file for stage in STAGES for file in files_of(stage)}
     readers = {file for file in readers if "load_params" in (ROOT / file).read_text("utf-8")}
-    assert readers == {"pipeline/stage.py"}
+    assert readers == {"pipeline/stage/running.py"}
 
 
 def test_every_parameter_that_names_a_file_is_a_dependency():
@@ -87,11 +90,25 @@ def test_no_reference_caption_reaches_a_stage_that_makes_captions():
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_ablation_is_a_valid_change_of_parameters(variant, tmp_path):
-    changes = []
-    for setting in SHARED + VARIANTS[variant]:
-        name, value = setting.split("=")
-        change = YAML().load(value)
-        for key in reversed(name.split(".")):
-            change = {key: change}
-        changes.append(change)
-    assert overlaid(tmp_path / "params.yaml", changes) != read_yaml(PRESETS / "demo.yaml")
+    def with_settings(settings):
+        changes = []
+        for name, value in (setting.split("=") for setting in settings):
+            change = YAML().load(value)
+            for key in reversed(name.split(".")):
+                change = {key: change}
+            changes.append(change)
+        return overlaid(tmp_path / "params.yaml", changes)
+
+    unchanged = with_settings(SHARED + VARIANTS[variant]) == with_settings(SHARED)
+    assert unchanged == (variant == "snoc")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_data_path_that_a_stage_names_is_a_dependency_or_an_output(stage):
+    listed = [*STAGES[stage]["deps"], *STAGES[stage]["outs"], *STAGES[stage].get("metrics", [])]
+    declared = [entry if isinstance(entry, str) else next(iter(entry)) for entry in listed]
+    scripts = [(ROOT / f).read_text("utf-8") for f in files_of(stage) if f.startswith("pipeline/")]
+    for name in re.findall(r"\bpaths\.([A-Z]+)", "".join(scripts)):
+        assert any(covers([getattr(paths, name).as_posix()], entry, "/") for entry in declared), (
+            name
+        )

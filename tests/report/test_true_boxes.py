@@ -1,8 +1,8 @@
 import pytest
 
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon
 from snoc.report.true_boxes import true_areas
+from snoc.runtime.errors import SnocError
 from tests.report.runs import instances
 
 LEXICON = Lexicon.of(["bus", "couch"])

@@ -7,7 +7,7 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from snoc.cli.score import score
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 # Domain, reference and result. No word is shared between photos.
 PHOTOS = [

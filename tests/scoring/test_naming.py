@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon
+from snoc.runtime.errors import SnocError
 from snoc.scoring.naming import naming
 from snoc.scoring.params import HELD_OUT
 from snoc.scoring.references import ReferenceFile, read_lines

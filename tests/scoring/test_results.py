@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.scoring.results import read_results, write_results
 
 

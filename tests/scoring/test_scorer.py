@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from snoc.errors import SnocError
 from snoc.language.lexicon import Lexicon
+from snoc.runtime.errors import SnocError
 from snoc.scoring.params import HELD_OUT, ScoreParams
 from snoc.scoring.scorer import Scorer
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
 
-from snoc.errors import DamagedError, SnocError
+from snoc.runtime.errors import DamagedError, SnocError
 from snoc.store.arrays import SHARD_ROWS, ArrayStore
 from snoc.store.files import Format
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snoc.errors import DamagedError, SnocError
+from snoc.runtime.errors import DamagedError, SnocError
 from snoc.store.files import Format, atomic, digest, file_sha256
 
 KIND = Format("test list", 2)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from snoc.errors import DamagedError, SnocError
+from snoc.runtime.errors import DamagedError, SnocError
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from snoc.datasets.photos import Photo
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.detectors.coco import CocoBoxes
 from snoc.vision.extraction import CachedDetector, CachedEncoder
 from snoc.vision.params import DetectorParams

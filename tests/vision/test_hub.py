@@ -7,7 +7,7 @@ import pytest
 from snoc.vision.hub import HubModel
 
 PRINT_COMMIT = """
-from snoc.console import reporting
+from snoc.runtime.console import reporting
 from snoc.vision.hub import HubModel
 
 with reporting():

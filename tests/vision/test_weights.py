@@ -6,7 +6,7 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.weights import WeightsFile
 
 STATE = {"weight": torch.tensor([[2.0, 3.0]]), "bias": torch.tensor([5.0])}

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.workspace.init import STAMP, Inputs, init_workspace
 from snoc.workspace.params import load_params
 
@@ -51,12 +51,12 @@ def test_own_photos_imply_the_photos_preset_and_no_novel_objects(tmp_path, demo,
 
 def test_init_again_changes_only_what_it_is_given(tmp_path, own):
     init_workspace(tmp_path, own, ["snoc-architecture"])
-    (tmp_path / "snoc/errors.py").write_text("# my own edit")
+    (tmp_path / "snoc/runtime/errors.py").write_text("# my own edit")
     before = load_params(tmp_path / "params.yaml")
     init_workspace(tmp_path, Inputs(images=own.images, novel=["zebra"]), [])
     data = before.data.model_copy(update={"novel": ("zebra",)})
     assert load_params(tmp_path / "params.yaml") == before.model_copy(update={"data": data})
-    assert (tmp_path / "snoc/errors.py").read_text() == "# my own edit"
+    assert (tmp_path / "snoc/runtime/errors.py").read_text() == "# my own edit"
 
 
 def test_an_upgrade_refreshes_the_code_and_keeps_data_and_parameters(tmp_path):
@@ -77,11 +77,11 @@ def test_an_upgrade_refreshes_the_code_and_keeps_data_and_parameters(tmp_path):
 
 def test_an_upgrade_never_overwrites_uncommitted_code(tmp_path):
     init_workspace(tmp_path, Inputs(), [])
-    (tmp_path / "snoc/errors.py").write_text("# my own edit")
+    (tmp_path / "snoc/runtime/errors.py").write_text("# my own edit")
     make_outdated(tmp_path)
-    with pytest.raises(SnocError, match=r"snoc/errors\.py has uncommitted changes"):
+    with pytest.raises(SnocError, match=r"snoc/runtime/errors\.py has uncommitted changes"):
         init_workspace(tmp_path, Inputs(), [])
-    assert (tmp_path / "snoc/errors.py").read_text() == "# my own edit"
+    assert (tmp_path / "snoc/runtime/errors.py").read_text() == "# my own edit"
 
 
 def test_photos_inside_the_workspace_stay_out_of_git(tmp_path, own):
@@ -108,3 +108,16 @@ def test_another_projects_files_are_not_overwritten(tmp_path):
     (tmp_path / "dvc.yaml").write_text("mine")
     with pytest.raises(SnocError, match=r"already has dvc\.yaml"):
         init_workspace(tmp_path, Inputs(), [])
+
+
+def test_a_folder_that_ignores_data_can_become_a_workspace(tmp_path):
+    (tmp_path / ".gitignore").write_text("data/\n")
+    init_workspace(tmp_path, Inputs(), [])
+    assert "snoc/models/cell.py" in git(tmp_path, "ls-files").splitlines()
+
+
+def test_own_photos_do_not_mix_with_a_presets_data_or_hold_the_workspace(tmp_path, own):
+    with pytest.raises(SnocError, match="preset that brings its own data"):
+        init_workspace(tmp_path, own, ["coco"])
+    with pytest.raises(SnocError, match="cannot be inside --images"):
+        init_workspace(own.images / "work", own, [])

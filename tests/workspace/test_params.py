@@ -1,6 +1,6 @@
 import pytest
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.workspace.overlays import PRESETS, overlaid, overlays, preset_names, write_params
 from snoc.workspace.params import Params, load_params, parameter_names, read_yaml
 

@@ -1,6 +1,6 @@
 import pytest
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.workspace.table import Run, markdown
 
 

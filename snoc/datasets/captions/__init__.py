@@ -9,7 +9,7 @@ from pathlib import Path
 from snoc.datasets.captions import coco, flickr, jsonl, karpathy, table
 from snoc.datasets.captions.document import parse
 from snoc.datasets.captions.record import Columns, Malformed, Record, merge
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 __all__ = ["Columns", "Record", "read_captions"]
 

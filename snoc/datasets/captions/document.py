@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from snoc.datasets.captions.record import Malformed, as_group, as_name
-from snoc.errors import did_you_mean
+from snoc.runtime.errors import did_you_mean
 
 Entry = dict[str, Any]
 

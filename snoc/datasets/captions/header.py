@@ -15,7 +15,7 @@ from snoc.datasets.captions.record import (
     as_name,
     as_split,
 )
-from snoc.errors import did_you_mean, first_few
+from snoc.runtime.errors import did_you_mean, first_few
 
 USUAL_NAMES = {
     "image": [

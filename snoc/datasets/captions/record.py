@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from snoc.section import Section
+from snoc.runtime.section import Section
 
 MAX_CAPTION_CHARACTERS = 5_000
 SPLITS = {

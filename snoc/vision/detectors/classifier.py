@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.encoders.timm import TimmEncoder
 from snoc.vision.params import DetectorParams, EncoderParams
 from snoc.vision.protocols import Detections

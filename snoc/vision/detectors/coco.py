@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.store.files import file_sha256
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import BY_NAME, Detections

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.store.files import digest
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
@@ -122,7 +122,7 @@ class Detectron2Detector:
         from detectron2.modeling import build_model
         from detectron2.utils.file_io import PathManager
 
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
 
         architecture = config.MODEL.META_ARCHITECTURE
         if config.MODEL.LOAD_PROPOSALS or architecture in ("ProposalNetwork", "SemanticSegmentor"):

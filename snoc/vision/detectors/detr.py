@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.hub import HubModel
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
@@ -66,7 +66,7 @@ class Detr:
         import torch
         from transformers.models.detr import modeling_detr
 
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
         from snoc.vision.tensors import fold_batch_norms
 
         with torch.inference_mode(False):

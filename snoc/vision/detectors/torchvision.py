@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
 from snoc.vision.weights import WeightsFile, downloading
@@ -72,7 +72,7 @@ class TorchvisionDetector:
     def _network(self) -> Any:
         from torchvision.models import detection, get_model, list_models
 
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
 
         name, known = self._params.name, list_models(detection, exclude="keypoint*")
         if name not in known:

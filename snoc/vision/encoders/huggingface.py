@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.encoders.layouts import from_hidden_state
 from snoc.vision.hub import HubModel
 from snoc.vision.params import EncoderParams
@@ -47,7 +47,7 @@ class TransformersEncoder:
     def _network(self) -> Callable[..., Any]:
         from transformers import AutoModel
 
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
 
         model = self._model.load(AutoModel)
         network: Any = getattr(model, "vision_model", model).to(best_device())

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from snoc.errors import SnocError, did_you_mean
+from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.vision.encoders.layouts import from_hidden_state
 from snoc.vision.hub import HubModel
 from snoc.vision.params import EncoderParams
@@ -62,7 +62,7 @@ class TimmEncoder:
 
     @cached_property
     def _network(self) -> Any:
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
 
         network = self._load_local(self._weights) if self._weights else self._load_published()
         return network.to(best_device()).eval()

@@ -41,7 +41,7 @@ class Vgg16:
         import torch
         from torchvision.models import vgg16
 
-        from snoc.device import best_device
+        from snoc.runtime.device import best_device
 
         if self._weights is None:
             with downloading("VGG-16", "encoder.weights"):

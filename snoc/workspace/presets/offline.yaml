@@ -4,3 +4,5 @@ detector:
   boxes: data/demo/instances.json
 encoder:
   backend: colours
+pool:
+  source: encoder

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from snoc.datasets.photos import open_image
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.detectors import make_detector
 from snoc.vision.params import DetectorParams
 

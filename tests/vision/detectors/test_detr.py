@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.detectors import make_detector
 from snoc.vision.params import DetectorParams
 

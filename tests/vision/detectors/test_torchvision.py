@@ -4,7 +4,7 @@ import torch
 from torchvision.models import get_model, get_model_weights
 from torchvision.transforms.functional import to_tensor
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.store.files import file_sha256
 from snoc.vision.detectors import make_detector
 from snoc.vision.params import DetectorParams

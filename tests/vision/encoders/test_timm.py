@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torchvision.transforms.functional import normalize, to_tensor
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.encoders import make_encoder
 from snoc.vision.params import EncoderParams
 

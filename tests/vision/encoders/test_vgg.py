@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import load_file
 from torchvision.models import VGG16_Weights, vgg16
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 from snoc.vision.encoders import make_encoder
 from snoc.vision.params import EncoderParams
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from snoc.errors import SnocError
+from snoc.runtime.errors import SnocError
 
 T = TypeVar("T")
 

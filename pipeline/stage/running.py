@@ -1,10 +1,10 @@
-"""What every stage starts with."""
+"""Running a stage: checked parameters in, and one message out if it fails."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from snoc.console import reporting
-from snoc.errors import DamagedError, SnocError
+from snoc.runtime.console import reporting
+from snoc.runtime.errors import DamagedError, SnocError
 from snoc.workspace.params import Params as Params
 from snoc.workspace.params import load_params
 

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, the console, the device, and the base of the parameters."""
