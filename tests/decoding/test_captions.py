@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from snoc.decoding.captions import decode, spell
-from snoc.decoding.constraints import required_objects
+from snoc.decoding.constraints import only_where_likely, required_objects
 from snoc.decoding.params import DecodeParams
 from snoc.decoding.step import switched
 from snoc.vision.regions import EMPTY
@@ -46,7 +46,15 @@ def test_constraints_name_what_the_model_would_leave_out():
 
     assert not all(names_both(novel_bonus=0))
     assert all(names_both(novel_bonus=0, constrain=True, min_probability=0))
-    assert not all(names_both(novel_bonus=0, constrain=True, min_probability=0.5))
+
+
+def test_a_constraint_cannot_be_met_where_its_object_is_unlikely():
+    def step(actions, owners, state):
+        return torch.tensor([[0.01, 0.04, 0.15, 0.8]]).log(), state
+
+    guarded = only_where_likely(step, torch.tensor([[0, 1, 1, 0]]), min_probability=0.1)
+    scores, _ = guarded(torch.tensor([0]), torch.tensor([0]), ())
+    torch.testing.assert_close(scores.exp(), torch.tensor([[0.01, 0, 0.15, 0.8]]))
 
 
 def test_no_object_is_named_twice():

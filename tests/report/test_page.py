@@ -81,7 +81,8 @@ def test_an_endless_sentence_is_cut(tmp_path):
     assert f"<li>{'x' * 300}…</li>" in html
 
 
-def test_a_file_name_that_is_not_utf_8_is_shown_escaped(tmp_path):
+def test_a_file_name_that_is_not_utf_8_is_shown_escaped(tmp_path, caplog):
+    caplog.set_level("ERROR", "snoc")  # pytest-xdist cannot pass on a warning that has this name.
     run = finished_run(tmp_path)
     photos = [*run.photos[:-1], replace(run.photos[-1], name="caf\udce9.jpg")]
     assert r"<footer>caf\udce9.jpg</footer>" in html_of(replace(run, photos=photos), tmp_path)
