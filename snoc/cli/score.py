@@ -41,10 +41,11 @@ def score(
 ) -> None:
     """Score any model's captions, with 95% intervals and a signature."""
     from snoc.language.lexicon import Lexicon
-    from snoc.scoring.references import ReferenceFile, read_lines
+    from snoc.scoring.references import ReferenceFile
     from snoc.scoring.results import read_results
     from snoc.scoring.scorer import Scorer
     from snoc.scoring.table import render
+    from snoc.store.files import read_lines
 
     params = ScoreParams(protocol=protocol, metrics=_metrics(metrics), resamples=resamples)
     systems = [read_results(path) for path in (results, against) if path]

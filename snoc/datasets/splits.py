@@ -8,7 +8,7 @@ from pathlib import Path
 from snoc.datasets.matching import Captioned
 from snoc.datasets.params import DataParams
 from snoc.runtime.errors import SnocError, first_few
-from snoc.store.files import digest
+from snoc.store.files import digest, read_lines
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> li
     names: list[str | None] = [None] * len(photos)
     for name in SPLITS:
         path = folder / f"{name}.txt"
-        entries = read_list(path)
+        entries = read_lines(path)
         if unknown := [entry for entry in entries if entry not in places]:
             problem = f"{path} lists {first_few(unknown)}, which the captions file lacks."
             if not skip_unknown:
@@ -58,14 +58,3 @@ def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> li
                 raise SnocError(f"{entry} is in both {other}.txt and {name}.txt of {folder}.")
             names[places[entry]] = name
     return names
-
-
-def read_list(path: Path) -> list[str]:
-    """Photo ids or file names, one a line."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except FileNotFoundError:
-        raise SnocError(f"{path} is missing. It should list ids or file names.") from None
-    except UnicodeDecodeError:
-        raise SnocError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    return [line.strip() for line in lines if line.strip()]

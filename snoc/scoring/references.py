@@ -6,6 +6,7 @@ from typing import Self
 
 from snoc.datasets.captions import Columns, Record, read_captions
 from snoc.runtime.errors import SnocError
+from snoc.store.files import read_lines
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,3 @@ class ReferenceFile:
         """The ids of the photos that a list names, by id or by file name."""
         names = set(read_lines(path))
         return {str(photo.id) for photo in self.records if names & {str(photo.id), photo.file}}
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise SnocError(f"{path} is not UTF-8 text. It should hold one entry a line.") from None
-    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -31,6 +31,17 @@ def write_json(path: Path, value: object, indent: int | None = None) -> None:
         scratch.write_bytes(text.encode(errors="backslashreplace"))
 
 
+def read_lines(path: Path) -> list[str]:
+    """The entries of a list that a user wrote, one a line."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except FileNotFoundError:
+        raise SnocError(f"{path} is missing. It should hold one entry a line.") from None
+    except UnicodeDecodeError:
+        raise SnocError(f"{path} is not UTF-8 text. It should hold one entry a line.") from None
+    return [line.strip() for line in lines if line.strip()]
+
+
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
