@@ -7,7 +7,8 @@ from snoc.language.lexicon import Lexicon
 from snoc.runtime.errors import SnocError
 from snoc.scoring.naming import naming
 from snoc.scoring.params import HELD_OUT
-from snoc.scoring.references import ReferenceFile, read_lines
+from snoc.scoring.references import ReferenceFile
+from snoc.store.files import read_lines
 
 PROTOCOLS = ["snoc", "dcc", "dcc-split", "dnoc"]
 
