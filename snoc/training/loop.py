@@ -4,7 +4,8 @@ import logging
 import math
 import pickle
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -50,6 +51,17 @@ class Plan(NamedTuple):
         return self.lr * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Weights that decay toward zero would slow a CPU down several times."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_flushing_denormals()
 def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Path) -> Curve:
     optimiser = torch.optim.Adam(model.parameters(), weight_decay=plan.weight_decay, fused=True)
     curve = _resume(checkpoint, model, optimiser)

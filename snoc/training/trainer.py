@@ -35,7 +35,6 @@ PLOTTED = [
 def train(
     corpus: Corpus, model: ModelParams, params: TrainParams, seed: int
 ) -> tuple[Network, Curve]:
-    torch.set_flush_denormal(True)  # Decayed weights would slow a CPU down several times.
     examples = Examples.of(corpus.sentences, corpus.vocabulary, params.max_length)
     val = Examples.of(corpus.val_sentences, corpus.vocabulary, params.max_length)
     network = _untrained(corpus, examples, model, seed)

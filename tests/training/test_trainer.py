@@ -112,3 +112,8 @@ def test_embeddings_can_start_from_bert():
     for singular, plural in (("truck", "trucks"), ("apple", "apples")):
         word, nearest = network.vocabulary.encode([singular, plural])
         assert (vectors @ vectors[word]).topk(2).indices.tolist() == [word, nearest]
+
+
+def test_training_leaves_the_processors_arithmetic_as_it_was():
+    toy.train(epochs=1)
+    assert np.nextafter(0.0, 1.0) > 0
