@@ -79,7 +79,8 @@ class Model:
         content = FORMAT.read(folder / "model.json")
         try:
             for role in ("detector", "encoder"):
-                content[role] = _located(content[role], role, folder)
+                # A folder that names no precision was made before there was a choice.
+                content[role] = {"precision": "exact"} | _located(content[role], role, folder)
             settings = Settings(**content)
         except (KeyError, TypeError, AttributeError, ValidationError):
             raise DamagedError(f"{folder / 'model.json'} is damaged.") from None

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from snoc.runtime.section import Section
 
+Precision = Literal["fast", "exact"]
+
 
 class EncoderParams(Section):
     backend: Literal["transformers", "timm", "vgg16", "colours"] = "transformers"
@@ -14,6 +16,7 @@ class EncoderParams(Section):
     revision: str = "main"
     weights: Path | None = None
     size: int = Field(224, ge=32, le=2048)
+    precision: Precision = "fast"
 
 
 class DetectorParams(Section):
@@ -27,6 +30,7 @@ class DetectorParams(Section):
     size: int = Field(480, ge=32, le=2048)
     max_size: int = Field(640, ge=32, le=4096)
     top: int = Field(20, ge=1, le=100)
+    precision: Precision = "fast"
 
 
 class PoolParams(Section):

@@ -37,6 +37,7 @@ detector:
   size: 240  # the short side that the photo is resized to
   max_size: 320  # the limit of its long side
   top: 20  # boxes kept for each photo
+  precision: exact  # exact: PyTorch in fp32 | fast: OpenVINO on a CPU, half precision on a GPU
 
 encoder:
   backend: transformers  # transformers | timm | vgg16 | colours (no network, for drawings)
@@ -44,6 +45,7 @@ encoder:
   revision: main
   weights: pipeline/none
   size: 112  # the photo is resized to a square of this side
+  precision: exact  # exact | fast
 
 pool:
   source: encoder  # of a box's feature. encoder: its feature map | detector: its own head

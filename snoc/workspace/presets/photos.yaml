@@ -10,12 +10,14 @@ detector:
   size: 480
   max_size: 640
   top: 20
+  precision: fast
 encoder:
   backend: transformers
   name: facebook/dinov2-small
   revision: main
   weights: pipeline/none
   size: 224
+  precision: fast
 pool:
   source: encoder
 prototypes:
