@@ -24,18 +24,23 @@ class Captioned(NamedTuple):
 def match_photos(
     records: Sequence[Record], photos: Sequence[Photo], params: DataParams
 ) -> list[Captioned]:
-    """A record's file is a path under the photo folder, or the end of exactly one."""
-    whole = {_plain(photo.name): row for row, photo in enumerate(photos) if not photo.donor}
-    endings = defaultdict(list)
+    """A record's file is a path under the photo folder, or the end of exactly one.
+
+    Failing that it may differ in letter case, as Windows and macOS allow, or lack the suffix.
+    """
+    whole = {plain(photo.name): row for row, photo in enumerate(photos) if not photo.donor}
+    endings, loose = defaultdict(list), defaultdict(list)
     for name, row in whole.items():
         for ending in _endings(name):
             endings[ending].append(row)
+            loose[ending.casefold()].append(row)
+            loose[ending.casefold().rpartition(".")[0]].append(row)
 
     matched, missing = [], []
     for record in records:
-        name = _plain(record.file or str(record.id))
+        name = plain(record.file or str(record.id))
         exact = [whole[ending] for ending in _endings(name) if ending in whole]
-        rows = exact[:1] or endings.get(name, [])
+        rows = exact[:1] or endings.get(name) or loose.get(name.casefold(), [])
         if len(rows) > 1:
             raise SnocError(
                 f"{params.captions} names {name}, which could be any of "
@@ -57,7 +62,7 @@ def match_photos(
     return sorted(matched, key=lambda captioned: captioned.row)
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """The same for a path as Windows, macOS (which decomposes accents) and Linux write it."""
     return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).as_posix()
 

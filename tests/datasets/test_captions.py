@@ -171,6 +171,20 @@ def test_a_table_can_give_ids_splits_and_photos_without_captions(read):
     ]
 
 
+def test_ids_that_a_data_frame_wrote_with_a_point_are_whole_numbers(read):
+    coco = {
+        "images": [{"id": 42.0, "file_name": "a.jpg"}],
+        "annotations": [{"image_id": 42, "caption": "a cat"}],
+    }
+    for name, content in [
+        ("a.csv", "image_id,file,caption\n42.0,a.jpg,a cat"),
+        ("a.jsonl", '{"image_id": 42.0, "file_name": "a.jpg", "text": "a cat"}'),
+        ("a.json", json.dumps(coco)),
+    ]:
+        (record,) = read(name, content)
+        assert (str(record.id), record.captions) == ("42", ("a cat",))
+
+
 def test_parameters_name_the_columns(read):
     table = (
         "Bild;Text;Englisch;Ort\na.jpg;Katze;a cat;Bonn\na.jpg;Kätzchen;a kitten;Bonn\nb.jpg;;a dog"

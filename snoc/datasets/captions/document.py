@@ -42,10 +42,10 @@ def required(entry: Entry, key: str, where: str) -> Any:
 
 def identifier(entry: Entry, key: str, where: str) -> int | str:
     """An id as the file has it, so that results can name the photo in the same way."""
-    value: int | str = required(entry, key, where)
+    value: int | float | str = required(entry, key, where)
     if as_name(value, f"{where}.{key}") is None:
         raise Malformed(f"{where} has an empty {key!r}.")
-    return value
+    return int(value) if isinstance(value, float) else value
 
 
 def group(image: Entry, key: str | None, where: str) -> str | None:

@@ -1,5 +1,6 @@
 """What every reader of captions yields, and the rules that they share."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ SPLITS = {
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+# A data frame writes 42 as 42.0 once its column has a gap. Past 15 digits a float has lost some.
+_WITH_A_POINT = re.compile(r"(0|[1-9][0-9]{0,14})\.0")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ def as_captions(caption: object, where: str) -> tuple[str, ...]:
 
 def as_name(value: object, where: str) -> str | None:
     """The text of a value that names something, or None when it is blank."""
+    if isinstance(value, float | str) and (whole := _WITH_A_POINT.fullmatch(str(value).strip())):
+        return whole[1]
     if isinstance(value, bool) or not isinstance(value, str | int | None):
         raise Malformed(f"{where}: found {value!r:.40}, where text or a whole number was expected.")
     return None if value is None else str(value).strip() or None
