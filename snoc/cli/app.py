@@ -12,6 +12,7 @@ from snoc.cli.score import score
 from snoc.cli.table import table
 from snoc.cli.workspace import init, preset
 from snoc.runtime.console import reporting
+from snoc.runtime.errors import DamagedError, SnocError
 
 app = typer.Typer(
     help=snoc.__doc__,
@@ -41,4 +42,9 @@ def _options(
 
 def main() -> None:
     with reporting():
-        app(prog_name="snoc")
+        try:
+            app(prog_name="snoc")
+        except DamagedError as error:
+            raise SnocError(
+                f"{error}\nCopy it again or, in the workspace that made it, run `dvc repro`."
+            ) from None

@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -35,6 +37,14 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         fill_the_disk()
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_write_that_fails_names_the_file_and_not_its_scratch_file(tmp_path):
+    with (
+        pytest.raises(OSError, match=r"No space left.*scores\.json"),
+        atomic(tmp_path / "scores.json"),
+    ):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
