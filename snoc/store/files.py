@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,9 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch
-        scratch.replace(path)
+        # Another run may have cleared this folder of a shared cache, as it could a moment later.
+        with suppress(FileNotFoundError):
+            scratch.replace(path)
     except OSError as error:
         if error.errno and error.filename in (None, str(scratch)):  # A failed write names no file.
             error.filename = str(path)

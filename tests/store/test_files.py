@@ -1,4 +1,5 @@
 import errno
+import shutil
 
 import pytest
 from hypothesis import given, settings
@@ -45,6 +46,13 @@ def test_a_write_that_fails_names_the_file_and_not_its_scratch_file(tmp_path):
         atomic(tmp_path / "scores.json"),
     ):
         raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_folder_that_another_run_clears_during_a_write_stops_nothing(tmp_path):
+    with atomic(tmp_path / "checkpoints/last.pt") as scratch:
+        scratch.write_text("weights")
+        shutil.rmtree(tmp_path / "checkpoints")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
