@@ -82,8 +82,8 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr,
       pipeline/prototypes.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/prototypes.safetensors]
 
   memory:
@@ -92,8 +92,8 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
       pipeline/memory.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
+      snoc/memory/slots.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/memory.zarr]
 
   train:
@@ -171,8 +171,9 @@ stages:
       "${fdm.attributes.visual_genome}",
       pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory, snoc/models,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [data/fdm/attributes]
 
   train_graph:
@@ -182,8 +183,7 @@ stages:
       data/dataset.json, data/fdm/graphs.json,
       pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/graphs.py, snoc/graphs,
-      snoc/language]
+      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
     outs: [data/fdm/writer]
 
   augment:
@@ -194,9 +194,9 @@ stages:
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
       pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm, snoc/graphs, snoc/language,
-      snoc/memory, snoc/models, snoc/training/corpus.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:

@@ -45,7 +45,7 @@ T = TypeVar("T")
 @cache
 def lemma(word: str) -> str:
     lemmas = lemminflect.getAllLemmas(word)
-    return (lemmas.get("VERB") or lemmas.get("NOUN") or [word])[0]
+    return str((lemmas.get("VERB") or lemmas.get("NOUN") or [word])[0])
 
 
 def lemmatised(tuples: list[tuple[str, ...]]) -> set[tuple[str, ...]]:
@@ -222,6 +222,7 @@ def score_writer(args: argparse.Namespace) -> None:
     tuples = [shuffled(graph, rng) for graph in parsed]
     for title, template in (("template", Template()), ("trained template", Template(graphs))):
         report(f"Shuffled tuples, {title}", [template.write(graph) for graph in tuples], val)
+    report("Shuffled tuples, likeliest of the beam", [b[0] for b in writer.beams(tuples)], val)
     report("Shuffled tuples, writer", writer.write(tuples), val)
     report("Graphs as parsed, writer", writer.write(parsed), val)
     score_edits(writer, train, args.swaps, args.show)
