@@ -12,11 +12,19 @@ _SINGULARS = {
     *("lens", "rhinoceros", "thermos", "abdomen", "ramen", "specimen", "stamen"),
 }
 _PLURALS = {"bureaus", "caribous", "cpus", "emus", "gnus", "gpus", "menus", "plateaus", "tutus"}
+_PAIRS = {
+    *("binoculars", "chopsticks", "earbuds", "earphones", "eyeglasses", "goggles", "headphones"),
+    *("jeans", "leggings", "pants", "pliers", "scissors", "shorts", "sunglasses", "tongs"),
+    *("trousers", "tweezers"),
+}
 
 _PREPOSITION = re.compile(r" (?:of|in|on|with) ")
 # Read letter by letter. Tokens are lower case, so capitals cannot tell.
 _INITIALS = re.compile(r"(?:suv|led|hdmi|[^\Waeiouy_\d]{1,5}|x(?=box|ray|mas).*?)s?\d*")
 _TITLES = {"mr", "mrs", "ms", "st"}
+# Beginnings that sound as they are spelt. Nearly every word has one, and so spares the import.
+_CONSONANT_SOUND = re.compile(r"[bcdfgj-np-tvwz].*[aeiouy]|h(?!eir|on|our|ors$)|y[aeiou]")
+_VOWEL_SOUND = re.compile(r"[ai][a-z]|e[a-tvx-z]|o[a-mo-z]|um")
 
 
 @cache
@@ -24,6 +32,12 @@ def _engine() -> Any:
     import inflect  # slow to import, and most stages read forms that are already inflected
 
     return inflect.engine()
+
+
+def countable(name: str) -> str:
+    """What can follow "a": "pair of jeans" for a name that has no singular, else the name."""
+    is_pair = name.split()[-1].lower() in _PAIRS and not _PREPOSITION.search(name)
+    return f"pair of {name}" if is_pair else name
 
 
 @cache
@@ -57,11 +71,14 @@ def _is_plural(word: str) -> bool:
     return bool(_engine().singular_noun(word))  # "children", "mice"
 
 
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
 @cache
 def article(word: str) -> str:
     """ "a" or "an", by sound: "an hour", "a unicycle", "an SUV", "an 8 ball"."""
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
-    match = re.search(r"[0-9]+|[^\W_]+", unaccented)
+    match = re.search(r"[0-9]+|[^\W_]+", unaccented(word))
     if match is None:
         return "a"
     first = match[0]
@@ -71,6 +88,10 @@ def article(word: str) -> str:
         return "an" if vowel else "a"
     if _INITIALS.fullmatch(first) and first not in _TITLES:
         first = first[0].upper()
+    elif _CONSONANT_SOUND.match(word := first.lower()) and not first.isupper():
+        return "a"
+    elif _VOWEL_SOUND.match(word):
+        return "an"
     phrase: str = _engine().a(first)
     return "an" if phrase.startswith("an ") else "a"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from snoc.language.inflection import plural
+from snoc.language.inflection import countable, plural
 from snoc.language.synonyms import GROUPS, IDIOMS
 from snoc.language.words import words
 from snoc.runtime.errors import SnocError, did_you_mean
@@ -13,6 +13,10 @@ from snoc.runtime.errors import SnocError, did_you_mean
 class Noun(NamedTuple):
     singular: str
     plural: str
+
+    @classmethod
+    def of(cls, name: str) -> "Noun":
+        return cls(countable(name), plural(name))
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class ObjectNames:
             nouns = [_noun(entry) for entry in group]
             if own := [noun for noun in nouns if key in noun]:
                 return cls(name, tuple(dict.fromkeys([own[0], *nouns])))
-        return cls(name, (Noun(name, plural(name)),))
+        return cls(name, (Noun.of(name),))
 
 
 class Mention(NamedTuple):

@@ -77,6 +77,18 @@ class Vocabulary:
             [*self.seen, *(normalise(noun.singular) in self._indices for noun in nouns)],
         )
 
+    def taught(self, names: Sequence[str]) -> "Vocabulary":
+        """With objects that a user asks for: novel, so that a caption names them, and as given."""
+        vocabulary = self.including(names)
+        spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)
+        for name in names:
+            label = vocabulary.lexicon.label(name)
+            seen[label] = False
+            # A seen class keeps its word, which may be another object's proxy.
+            if label >= len(self.seen) or not self.seen[label]:
+                spoken[label] = _as_given(name, vocabulary.lexicon.objects[label])
+        return replace(vocabulary, spoken=spoken, seen=seen)
+
     def to_json(self) -> dict[str, Any]:
         objects = [
             {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}
@@ -96,3 +108,11 @@ class Vocabulary:
     @cached_property
     def _indices(self) -> dict[str, int]:
         return {token: index for index, token in enumerate(self.tokens)}
+
+
+def _as_given(name: str, names: ObjectNames) -> Noun:
+    """The object's noun that goes by this name, in the name's own letters."""
+    noun = next(n for n in names.nouns if normalise(name) in map(normalise, n))
+    if noun.singular == name or normalise(noun.singular) != normalise(name):
+        return noun
+    return Noun.of(name)

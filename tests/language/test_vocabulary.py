@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from snoc.language.lexicon import Lexicon
 from snoc.language.vocabulary import NO_WORD, SPECIAL, UNKNOWN, Vocabulary
 
@@ -37,3 +39,25 @@ def test_a_vocabulary_survives_json():
     after = Vocabulary.from_json(json.loads(json.dumps(before.to_json())))
     assert (after.tokens, after.spoken, after.seen) == (before.tokens, before.spoken, before.seen)
     assert after.lexicon.named("two sofas and a racquet") == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "many"),
+    [
+        ("Crème Brûlée", "Crème Brûlée", "Crème Brûlées"),
+        ("Box of Tea", "Box of Tea", "Boxes of Tea"),
+        ("Sofa", "Sofa", "Sofas"),  # a class that is novel, by another of its names
+        ("TV", "TV", "TVs"),
+        ("ski goggles", "pair of ski goggles", "ski goggles"),
+        ("scissors", "pair of scissors", "scissors"),
+        ("Table", "dining table", "dining tables"),  # seen, so it keeps its word
+        ("street", "street", "streets"),  # a word, but of no class
+    ],
+)
+def test_a_taught_object_is_novel_and_is_written_as_given(name, one, many):
+    lexicon = Lexicon.of(["couch", "dining table"])
+    trained = Vocabulary.build([["dining table", "street"]], lexicon, [], min_count=1)
+    vocabulary = trained.taught([name])
+    label = vocabulary.lexicon.label(name)
+    assert (vocabulary.spoken[label], vocabulary.seen[label]) == ((one, many), False)
+    assert vocabulary.tokens == trained.tokens
