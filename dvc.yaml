@@ -29,19 +29,32 @@ stages:
 
   scan:
     cmd: python -m pipeline.scan
-    params: [data.images, data.donors, data.on_bad_image]
+    params: [data.images, data.donors, data.on_bad_image, objects.folder, objects.aside]
     deps: [
-      "${data.images}", "${data.donors}",
+      "${data.images}", "${data.donors}", "${objects.folder}",
       pipeline/scan.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py]
+      snoc/datasets/photos.py, snoc/objects/folders.py]
     outs: [data/photos.json]
+
+  teach:
+    foreach: ${objects.teach}
+    do:
+      cmd: python -m pipeline.teach
+      params: [objects, detector, encoder, detector.size, encoder.size]
+      deps: [
+        data/photos.json,
+        "${detector.config}", "${detector.weights}", "${detector.boxes}", "${encoder.weights}",
+        pipeline/teach.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+        snoc/datasets/photos.py, snoc/objects/domain.py, snoc/objects/folders.py,
+        snoc/objects/params.py, snoc/objects/teaching.py, snoc/vision]
+      outs: [data/objects/taught]
 
   prepare:
     cmd: python -m pipeline.prepare
     params: [data, detector, detector.size]
     deps: [
       data/photos.json, "${data.captions}", "${data.splits}",
-      "${detector.config}", "${detector.weights}", "${detector.boxes}",
+      "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
       pipeline/prepare.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py, snoc/vision]
     outs: [data/dataset.json, data/references, data/prepared.json]
@@ -51,6 +64,7 @@ stages:
     params: [detector, detector.size]
     deps: [
       data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
+      "${detector.objects}",
       pipeline/detect.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets/photos.py, snoc/vision]
     outs: [data/detections.zarr]
@@ -116,10 +130,11 @@ stages:
       memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      data/memory.zarr, data/prototypes.safetensors, data/networks/snoc,
+      data/memory.zarr, data/prototypes.safetensors, data/networks/snoc, "${detector.objects}",
       pipeline/caption.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/params.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/models, snoc/vision/packing.py, snoc/vision/params.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [
       data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
       data/captions/snoc.val.json, data/captions/snoc.val.words.json]
@@ -183,7 +198,8 @@ stages:
       data/dataset.json, data/fdm/graphs.json,
       pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
+      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/graphs.py, snoc/graphs,
+      snoc/language]
     outs: [data/fdm/writer]
 
   augment:
@@ -194,9 +210,9 @@ stages:
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
       pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm, snoc/graphs, snoc/language,
+      snoc/memory, snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py,
+      snoc/training/corpus.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:
@@ -220,11 +236,12 @@ stages:
       memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      data/memory.zarr, data/prototypes.safetensors, data/networks/fdm,
+      data/memory.zarr, data/prototypes.safetensors, data/networks/fdm, "${detector.objects}",
       pipeline/fdm/caption_fdm.py, pipeline/caption.py, pipeline/fdm/__main__.py, pipeline/stage,
       snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/params.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/models, snoc/vision/packing.py, snoc/vision/params.py, snoc/vision/protocols.py,
+      snoc/vision/regions.py]
     outs: [
       data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
       data/captions/fdm.val.json, data/captions/fdm.val.words.json]
@@ -243,6 +260,21 @@ stages:
     outs: [data/scores.json]
     metrics:
       - metrics.json: {cache: false}
+
+  examine:
+    foreach: ${objects.teach}
+    do:
+      cmd: python -m pipeline.examine
+      params: [objects.folder, objects.aside, fdm.enabled]
+      deps: [
+        "${objects.folder}", data/models/snoc, data/models/fdm,
+        pipeline/examine.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
+        snoc/captioner/captioner.py, snoc/captioner/drawing.py, snoc/captioner/exam.py,
+        snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/datasets/photos.py, snoc/decoding,
+        snoc/language, snoc/memory, snoc/models, snoc/objects/finders.py, snoc/objects/folders.py,
+        snoc/objects/params.py, snoc/objects/teaching.py, snoc/vision]
+      outs: [data/objects/exam/captions.json]
+      metrics: [data/objects/exam/scores.json]
 
   report:
     cmd: python -m pipeline.report

@@ -26,14 +26,22 @@ data:
   hold_out_by: names  # names: any name of the object | dcc-split: the official split's word lists
   min_count: 4  # a rarer word is unknown, and a rarer object is novel
 
+objects:  # classes that are known by example; `snoc init --objects DIR` sets them up
+  teach: []  # [examples] learns them into data/objects/taught
+  folder: pipeline/none  # a folder of photos for each object, named as the object is
+  aside: 0.25  # the share of each one's photos that scores it, and teaches nothing
+  replace: false  # true: they are the only classes, and the detector only proposes boxes
+  min_similarity: 0.28  # of a region that matches an object's examples
+
 detector:
-  backend: detr  # detr | torchvision | detectron2 | coco (boxes from a file) | classifier
+  backend: detr  # detr | owlvit | torchvision | detectron2 | coco (boxes from a file) | classifier
   name: facebook/detr-resnet-50  # on the hub, in torchvision or in detectron2's model zoo
   revision: main  # of a hub model
   config: pipeline/none  # detectron2's config, or the COCO file that a results file refers to
   weights: pipeline/none  # a local file in place of the published weights
-  classes: null  # the class names of local weights
+  classes: null  # the class names of local weights, or those that owlvit looks for
   boxes: pipeline/none  # COCO annotations or results, for backend coco
+  objects: pipeline/none  # taught objects that join its classes
   size: 240  # the short side that the photo is resized to
   max_size: 320  # the limit of its long side
   top: 20  # boxes kept for each photo
@@ -113,15 +121,14 @@ fdm:
     width: 256
     epochs: 20
   writer:  # the graph-to-sentence decoder
-    networks: 1  # trained apart, and averaged in the search
     hidden: 64
-    dropout: 0.1
-    epochs: 7
-    min_steps: 100  # a small data set gets more epochs, up to this many steps
+    dropout: 0.2
+    epochs: 10
+    min_steps: 150  # a small data set gets more epochs, up to this many steps
     max_sentences: 50000  # a larger data set is sampled
     batch_size: 64
-    lr: 0.01
-    beam: 24  # sentences to choose the most faithful from
+    lr: 0.005
+    beam: 3
   augment:
     pairs: 20  # deformed photos for each novel object, each with up to five sentences
     donors: 100  # regions for each novel object

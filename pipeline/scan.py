@@ -3,10 +3,13 @@
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.photos import save_photos, scan
+from snoc.objects.folders import split_examples
 
 
 def main(params: Params) -> None:
     photos = scan(params.data.images, params.data.donors, params.data.on_bad_image == "skip")
+    if params.objects.folder:  # An object's examples are its donors.
+        photos += split_examples(params.objects.folder, params.objects.aside).teaching
     save_photos(photos, paths.PHOTOS)
 
 

@@ -16,6 +16,9 @@ FEATURES = DATA / "features.zarr"
 PROTOTYPES = DATA / "prototypes.safetensors"
 MEMORY = DATA / "memory.zarr"
 
+TAUGHT = DATA / "objects" / "taught"
+EXAM = DATA / "objects" / "exam"
+
 CONFUSIONS = DATA / "fdm" / "confusions"
 GRAPHS = DATA / "fdm" / "graphs.json"
 ATTRIBUTES = DATA / "fdm" / "attributes"

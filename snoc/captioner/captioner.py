@@ -1,55 +1,90 @@
 """Captioning photos with a model folder, by the code that the stages run."""
 
-import hashlib
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+from PIL.Image import Image
 
-from snoc.captioner.model import Model
-from snoc.datasets.photos import Photo, UnreadablePhoto, as_shown
+from snoc.captioner.drawing import with_boxes
+from snoc.captioner.model import Model, starter
+from snoc.datasets.photos import UnreadablePhoto
 from snoc.decoding.captions import decode
 from snoc.decoding.results import Caption
 from snoc.language.vocabulary import Vocabulary
-from snoc.runtime.errors import SnocError
+from snoc.objects.finders import ByExample, ByName, Finder
+from snoc.objects.folders import example_files
+from snoc.objects.params import ObjectParams
+from snoc.objects.teaching import Teacher
+from snoc.vision.boxes import overruled
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
+from snoc.vision.examples import Background
 from snoc.vision.extraction import CachedDetector, CachedEncoder, Picture
+from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
+from snoc.vision.pictures import Source, picture
+from snoc.vision.protocols import Detections, Floats, Ints
 from snoc.vision.regions import EMPTY, FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)
 
-Source = str | os.PathLike[str] | Image.Image | NDArray[Any]
+Folder = str | PathLike[str]
+Objects = Folder | Mapping[str, Iterable[Source]]
 
 BATCH = 16
 
 
+class _Extracted(NamedTuple):
+    detections: Detections  # with the model's labels and each box's feature
+    feature: Floats  # (G,)
+
+
 class Captioner:
-    """`Captioner("data/models/snoc").caption("zebra.jpg").text`"""
+    """`Captioner(find=["zebra"]).caption("photo.jpg").text`"""
 
     def __init__(
-        self, model: str | os.PathLike[str], *, detector: DetectorParams | None = None
+        self,
+        model: Folder | None = None,
+        *,
+        objects: Objects | None = None,
+        find: str | Iterable[str] = (),
+        min_similarity: float = ObjectParams().min_similarity,
+        detector: DetectorParams | None = None,
     ) -> None:
-        """Another `detector` may take the place of the model's own, and know other classes."""
-        self._model = Model.load(Path(model))
+        """`model` is a model's folder, by default the starter's. No argument changes that folder.
+
+        `objects` has example photos of new objects: a folder of folders, or photos by name.
+        A region matches them from `min_similarity` on. `find` names objects to look for.
+        Another `detector` may take the place of the model's own, and know other classes.
+        """
+        examples = _examples(objects)
+        names = [find] if isinstance(find, str) else list(find)
+        self._model = Model.load(starter() if model is None else Path(model))
         settings = self._model.settings
         if settings.trained_on_drawings:
             log.warning("This model was trained on the demo's drawings and knows little of photos.")
-        finder = make_detector(detector or settings.detector)
+        own = make_detector(detector or settings.detector)
         if detector:
-            self._model = self._model.with_detector(detector, finder.classes)
-        # From the detector's labels to the model's. The last entry keeps EMPTY as it is.
-        self._labels = np.array([*map(self.vocabulary.lexicon.label, finder.classes), EMPTY])
-        self._detector = CachedDetector(finder)
-        self._encoder = CachedEncoder(make_encoder(settings.encoder))
+            self._model = self._model.with_detector(detector, own.classes)
+        if examples or names:
+            self._model = self._model.taught([*examples, *names])
+        self._detector, self._labels = CachedDetector(own), self._labels_of(own.classes)
+
+        encoder = make_encoder(settings.encoder)
+        maps = CachedMaps(encoder)
+        finders: list[Finder] = [ByName(names)] if names else []
+        if examples:  # last, since photos say more than a name and so overrule it
+            prototypes = self._model.prototypes
+            background = Background.of(prototypes.centre, prototypes.vectors)
+            teacher = Teacher(self._detect, own.classes, maps, background)
+            finders.append(ByExample(teacher.teach(examples, min_similarity), maps))
+        self._finders = [(finder, self._labels_of(finder.names)) for finder in finders]
+        self._encoder = maps if finders else CachedEncoder(encoder)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -57,58 +92,62 @@ class Captioner:
 
     def caption(self, photo: Source) -> Caption:
         """Of a file, a PIL image, or an array of bytes: (height, width[, 3 or 4])."""
-        return self._caption([_picture(photo)])[0]
+        return self._decode([self._extract(picture(photo))])[0]
 
     def caption_all(self, photos: Iterable[Source]) -> Iterator[Caption | UnreadablePhoto]:
         """In order, as they are ready. An unreadable file yields its error and stops nothing."""
         remaining, size = iter(photos), 1  # The first caption does not wait for a whole batch.
-        while batch := [_picture_or_error(photo) for photo in islice(remaining, size)]:
-            captions = iter(self._caption([p for p in batch if not isinstance(p, UnreadablePhoto)]))
+        while batch := [self._extract_or_error(photo) for photo in islice(remaining, size)]:
+            captions = iter(self._decode([p for p in batch if isinstance(p, _Extracted)]))
             yield from (p if isinstance(p, UnreadablePhoto) else next(captions) for p in batch)
             size = min(2 * size, BATCH)
 
-    def _caption(self, pictures: Sequence[Picture]) -> list[Caption]:
-        if not pictures:
-            return []
-        settings = self._model.settings
+    @staticmethod
+    def draw(photo: Source, caption: Caption) -> Image:
+        """The photo with the boxes that the caption's words were retrieved from."""
+        return with_boxes(picture(photo).open(), caption)
+
+    def _labels_of(self, names: Sequence[str]) -> Ints:
+        """The model's label for each name. The last entry keeps EMPTY as it is."""
+        return np.array([*map(self.vocabulary.lexicon.label, names), EMPTY])
+
+    def _detect(self, photo: Picture) -> Detections:
+        return self._detector.detections(photo)
+
+    def _extract(self, photo: Picture) -> _Extracted:
+        settings, detected = self._model.settings, self._detect(photo)
+        merged = _relabelled(detected, self._labels)
+        for finder, labels in self._finders:
+            found = _relabelled(finder.find(photo, detected), labels)
+            merged = overruled(merged, found, settings.detector.top)
         source = self._encoder if settings.pool.source == "encoder" else self._detector
-        rows, keys = [], []
-        for picture in pictures:
-            found = self._detector.detections(picture)
-            rows.append(detection_row(found, settings.detector.top))
-            keys.append(padded(source.regions(picture, found.boxes), settings.detector.top))
+        features = source.regions(photo, merged.boxes)
+        return _Extracted(merged._replace(features=features), self._encoder.feature(photo))
+
+    def _extract_or_error(self, photo: Source) -> _Extracted | UnreadablePhoto:
+        try:
+            return self._extract(picture(photo))
+        except UnreadablePhoto as error:
+            return error
+
+    def _decode(self, photos: Sequence[_Extracted]) -> list[Caption]:
+        if not photos:
+            return []
+        model, top = self._model, self._model.settings.detector.top
+        rows = [detection_row(photo.detections, top) for photo in photos]
         regions = Regions.of(**{name: np.stack([row[name] for row in rows]) for name in rows[0]})
-        regions = regions._replace(labels=self._labels[regions.labels])
-        bank = FeatureBank(np.stack([*map(self._encoder.feature, pictures)]), np.concatenate(keys))
-        return decode(self._model.network, self._model.scenes(bank, regions), settings.decode)
+        bank = FeatureBank(
+            np.stack([photo.feature for photo in photos]),
+            np.concatenate([padded(photo.detections.features, top) for photo in photos]),
+        )
+        return decode(model.network, model.scenes(bank, regions), model.settings.decode)
 
 
-@dataclass(frozen=True)
-class _InMemory:
-    image: Image.Image
-    sha256: str
-    name: str = ""
-
-    def open(self) -> Image.Image:
-        return self.image
+def _examples(objects: Objects | None) -> dict[str, Iterable[Picture]]:
+    """Lazy, so that only one object's photos are in memory at a time."""
+    given = example_files(Path(objects)) if isinstance(objects, str | PathLike) else objects or {}
+    return {name: map(picture, photos) for name, photos in given.items()}
 
 
-def _picture(photo: Source) -> Picture:
-    if isinstance(photo, str | os.PathLike):
-        return Photo.read(Path(photo).parent, Path(photo).name)
-    if isinstance(photo, np.ndarray):
-        if photo.dtype != np.uint8 or photo.ndim < 2 or photo.shape[2:] not in ((), (3,), (4,)):
-            raise SnocError(
-                "A photo's array must be uint8, of shape (height, width) or (height, width, 3 or "
-                f"4). This one is {photo.dtype}, of shape {photo.shape}."
-            )
-        photo = Image.fromarray(photo)
-    image = as_shown(photo)
-    return _InMemory(image, hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest())
-
-
-def _picture_or_error(photo: Source) -> Picture | UnreadablePhoto:
-    try:
-        return _picture(photo)
-    except UnreadablePhoto as error:
-        return error
+def _relabelled(detections: Detections, labels: Ints) -> Detections:
+    return detections._replace(labels=labels[detections.labels])

@@ -1,28 +1,49 @@
 """`snoc caption`."""
 
 import json
+import logging
 import sys
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from snoc.objects.params import ObjectParams
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
 
 if TYPE_CHECKING:
     from snoc.decoding.results import Caption, Word
 
+log = logging.getLogger(__name__)
+
 WORKSPACE_MODEL = Path("data/models/snoc")
-ModelOption = Annotated[Path, Option(help="A trained model's folder.")]
+ModelOption = Annotated[
+    Path | None,
+    Option(help="A trained model's folder. Default: this workspace's, or else the starter."),
+]
 
 
 def caption(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, or folders of them.")],
-    model: ModelOption = WORKSPACE_MODEL,
+    model: ModelOption = None,
+    objects: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Holds a folder of photos for each new object."),
+    ] = None,
+    find: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Look for an object by name; repeatable.")
+    ] = None,
+    min_similarity: Annotated[
+        float, Option(min=0, max=1, help="Of a region that matches an object's examples.")
+    ] = ObjectParams().min_similarity,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a photo.")] = False,
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,
+    draw: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each photo here, with its words' boxes.")
+    ] = None,
     detector: Annotated[
         Path | None, Option(help="A YAML file whose `detector` section replaces the model's.")
     ] = None,
@@ -38,13 +59,22 @@ def caption(
 
     files = [file for path in paths for file in _files(path)]
     image_ids = _image_ids(files, ids)
-    captioner = Captioner(model, detector=load_detector_params(detector) if detector else None)
+    captioner = Captioner(
+        model or workspace_model(),
+        objects=objects,
+        find=find or (),
+        min_similarity=min_similarity,
+        detector=load_detector_params(detector) if detector else None,
+    )
+    drawings = _drawings(files, draw) if draw else {}
     outcomes = progress(captioner.caption_all(files), "caption", "photo", len(files))
     captions = {}
     for file, outcome in zip(files, outcomes, strict=True):
         if not isinstance(outcome, Exception):
             captions[file] = outcome.text
             print((_as_json if as_json else _as_text)(file, outcome, explain), flush=True)
+            if drawings:
+                captioner.draw(file, outcome).save(drawings[file], quality=90)
         elif as_json:
             print(json.dumps({"file": str(file), "error": str(outcome)}), flush=True)
         else:
@@ -52,6 +82,27 @@ def caption(
     if results:
         write_results(results, {image_ids[file]: text for file, text in captions.items()})
     raise Exit(0 if captions.keys() == set(files) else 1)
+
+
+def workspace_model() -> Path | None:
+    """The model that was trained here, unless it is the demo's, which knows only drawings."""
+    from snoc.captioner.model import Settings
+
+    if not WORKSPACE_MODEL.is_dir() or Settings.load(WORKSPACE_MODEL).trained_on_drawings:
+        return None
+    log.info(f"Using this workspace's model, {WORKSPACE_MODEL}.")
+    return WORKSPACE_MODEL
+
+
+def _drawings(files: list[Path], folder: Path) -> dict[Path, Path]:
+    """Photos of several folders may share a name, so the later ones are numbered."""
+    folder.mkdir(parents=True, exist_ok=True)
+    uses, drawings = Counter[str](), {}
+    for file in dict.fromkeys(files):
+        uses[file.stem.lower()] += 1
+        number = uses[file.stem.lower()]
+        drawings[file] = folder / f"{file.stem}.boxes{number if number > 1 else ''}.jpg"
+    return drawings
 
 
 def _image_ids(files: list[Path], listing: Path | None) -> dict[Path, int | str]:

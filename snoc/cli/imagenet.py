@@ -6,12 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from snoc.cli.caption import WORKSPACE_MODEL, ModelOption
+from snoc.cli.caption import ModelOption, workspace_model
 
 
 def imagenet(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder of photos for each class.")],
-    model: ModelOption = WORKSPACE_MODEL,
+    model: ModelOption = None,
     classifier: Annotated[str, Option(help="An ImageNet model of timm.")] = "resnet50.a1_in1k",
 ) -> None:
     """Print the Novel and Accuracy scores, with a classifier as the detector."""
@@ -20,4 +20,5 @@ def imagenet(
     from snoc.vision.params import DetectorParams
 
     detector = DetectorParams(backend="classifier", name=classifier, size=224, top=5)
-    print(json.dumps(imagenet_scores(folder, Captioner(model, detector=detector))))
+    captioner = Captioner(model or workspace_model(), detector=detector)
+    print(json.dumps(imagenet_scores(folder, captioner)))

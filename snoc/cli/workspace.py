@@ -22,13 +22,16 @@ def init(
     novel: Annotated[
         str | None, Option(metavar="A,B,C", help="Objects to hold out of training, and to score.")
     ] = None,
+    objects: Annotated[
+        Path | None, Option(help="Holds a folder of photos for each object.")
+    ] = None,
     preset: Annotated[list[str] | None, Option(help="A preset to apply; repeatable.")] = None,
 ) -> None:
     """Make DIR a Git and DVC workspace, or update one. With no data it is the demo."""
     from snoc.workspace.init import Inputs, init_workspace
 
     names = None if novel is None else [name.strip() for name in novel.split(",") if name.strip()]
-    init_workspace(folder, Inputs(images, captions, splits, donors, names), preset or [])
+    init_workspace(folder, Inputs(images, captions, splits, donors, names, objects), preset or [])
     print(
         f"The workspace is ready. Next:\n"
         f"  cd {shlex.quote(str(folder))}\n"

@@ -20,13 +20,14 @@ class EncoderParams(Section):
 
 
 class DetectorParams(Section):
-    backend: Literal["detr", "torchvision", "detectron2", "coco", "classifier"] = "detr"
+    backend: Literal["detr", "owlvit", "torchvision", "detectron2", "coco", "classifier"] = "detr"
     name: str = "facebook/detr-resnet-50"
     revision: str = "main"
     config: Path | None = None
     weights: Path | None = None
     classes: tuple[str, ...] | None = Field(None, min_length=1)
     boxes: Path | None = None
+    objects: Path | None = None
     size: int = Field(480, ge=32, le=2048)
     max_size: int = Field(640, ge=32, le=4096)
     top: int = Field(20, ge=1, le=100)

@@ -10,6 +10,7 @@ from typing import Any
 
 import snoc
 from snoc.datasets.captions import read_captions
+from snoc.objects.folders import example_files
 from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import Format, digest, file_sha256
 from snoc.workspace.git import Repository
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 FORMAT = Format("workspace", 1)
 STAMP = ".snoc.json"
+TAUGHT = "data/objects/taught"  # where the `teach` stage leaves them
 CODE = ["dvc.yaml", "pipeline", "snoc"]
 
 # The lines that each file must have.
@@ -41,6 +43,7 @@ class Inputs:
     splits: Path | None = None
     donors: Path | None = None
     novel: Sequence[str] | None = None
+    objects: Path | None = None
 
     @property
     def paths(self) -> dict[str, Path]:
@@ -93,7 +96,12 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
     data: dict[str, Any] = {name: given.as_posix() for name, given in inputs.paths.items()}
     if inputs.novel is not None:
         data["novel"] = list(inputs.novel)
-    tree = overlaid(path, [*changes, *overlays(presets), {"data": data}])
+    changes += [*overlays(presets), {"data": data}]
+    if folder := data.pop("objects", None):
+        example_files(Path(folder))
+        objects = {"teach": ["examples"], "folder": folder}
+        changes.append({"objects": objects, "detector": {"objects": TAUGHT}})
+    tree = overlaid(path, changes)
     if inputs.images and (tree["source"]["draw"] or tree["source"]["download"]):
         raise SnocError("--images does not go with a preset that brings its own data.")
     if inputs.captions:
@@ -105,12 +113,15 @@ def _code_files() -> dict[str, Path]:
     """By their place in a workspace. A wheel has the pipeline inside the package."""
     package = Path(snoc.__file__).parent
     bundled = package / "workspace" / "bundled"
+    left_out = {bundled, package / "starter"}  # A workspace trains its own model.
     root = bundled if bundled.is_dir() else package.parent
     files = {"dvc.yaml": root / "dvc.yaml"}
     for name, source in (("pipeline", root / "pipeline"), ("snoc", package)):
         for path in sorted(source.rglob("*")):
-            left_out = "__pycache__" in path.parts or (name == "snoc" and bundled in path.parents)
-            if path.is_file() and not left_out:
+            unwanted = "__pycache__" in path.parts or (
+                name == "snoc" and left_out & {*path.parents}
+            )
+            if path.is_file() and not unwanted:
                 files[f"{name}/{path.relative_to(source).as_posix()}"] = path
     return files
 

@@ -14,6 +14,7 @@ from snoc.decoding.params import DecodeParams
 from snoc.fdm.params import FdmParams
 from snoc.memory.params import MemoryParams, PrototypeParams
 from snoc.models.params import ModelParams
+from snoc.objects.params import ObjectParams
 from snoc.report.params import ReportParams
 from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.runtime.section import Section
@@ -31,6 +32,7 @@ class Params(Section):
     seed: int = Field(ge=0, lt=2**32)
     source: SourceParams
     data: DataParams
+    objects: ObjectParams = ObjectParams()
     detector: DetectorParams
     encoder: EncoderParams
     pool: PoolParams
@@ -50,9 +52,17 @@ class Params(Section):
                 f"memory.size is {self.memory.size}, but detector.top keeps only "
                 f"{self.detector.top} boxes"
             )
-        if self.pool.source == "detector" and self.detector.backend in ("coco", "classifier"):
+        backend = self.detector.backend
+        if self.pool.source == "detector" and backend in ("owlvit", "coco", "classifier"):
+            raise ValueError(f"pool.source is detector, but {backend} has no features")
+        if self.pool.source == "detector" and self.detector.objects:
+            raise ValueError("pool.source is detector, but taught objects need the encoder's")
+        if len({bool(self.objects.teach), bool(self.objects.folder)}) > 1 or (
+            self.objects.teach and not self.detector.objects
+        ):
             raise ValueError(
-                f"pool.source is detector, but {self.detector.backend} has no features"
+                "objects.teach, objects.folder and detector.objects go together. "
+                "`snoc init . --objects DIR` sets them"
             )
         return self
 

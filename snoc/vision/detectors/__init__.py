@@ -5,11 +5,23 @@ from snoc.vision.protocols import Detector
 
 
 def make_detector(params: DetectorParams) -> Detector:
+    if params.objects is None:
+        return _back_end(params)
+    from snoc.vision.detectors.taught import TaughtDetector
+
+    return TaughtDetector(_back_end(params), params.objects, params.top)
+
+
+def _back_end(params: DetectorParams) -> Detector:
     match params.backend:
         case "detr":
             from snoc.vision.detectors.detr import Detr
 
             return Detr(params)
+        case "owlvit":
+            from snoc.vision.detectors.owlvit import OwlVit
+
+            return OwlVit(params)
         case "torchvision":
             from snoc.vision.detectors.torchvision import TorchvisionDetector
 

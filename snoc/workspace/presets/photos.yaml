@@ -65,8 +65,6 @@ fdm:
     fixed: []
   attributes:
     min_count: 20
-  writer:
-    networks: 3
   augment:
     pairs: 200
     donors: 100

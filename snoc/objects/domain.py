@@ -1,0 +1,49 @@
+"""Teaching the objects of a whole data set, before any model exists."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from snoc.datasets.photos import Photo
+from snoc.objects.folders import by_object
+from snoc.objects.params import ObjectParams
+from snoc.objects.teaching import Teacher
+from snoc.runtime.console import progress
+from snoc.vision.detectors import make_detector
+from snoc.vision.detectors.taught import TaughtObjects
+from snoc.vision.encoders import make_encoder
+from snoc.vision.examples import Background
+from snoc.vision.extraction import CachedDetector
+from snoc.vision.maps import WINDOWS, CachedMaps
+from snoc.vision.params import DetectorParams, EncoderParams
+
+BACKGROUND_PHOTOS, WINDOWS_EACH = 200, 20
+
+
+def teach_domain(
+    photos: Sequence[Photo], params: ObjectParams, detector: DetectorParams, encoder: EncoderParams
+) -> TaughtObjects:
+    """`photos` are all of the data set's, with the examples among them."""
+    examples = [photo for photo in photos if photo.donor and Path(photo.folder) == params.folder]
+    maps = CachedMaps(make_encoder(encoder))
+    untaught = make_detector(detector.model_copy(update={"objects": None}))
+    background = _background([photo for photo in photos if not photo.donor], maps)
+    teacher = Teacher(CachedDetector(untaught).detections, untaught.classes, maps, background)
+    index = teacher.teach(by_object(examples), params.min_similarity)
+    revision = maps.fingerprint.get("revision", encoder.revision)
+    return TaughtObjects(index, encoder.model_copy(update={"revision": revision}), params.replace)
+
+
+def _background(photos: Sequence[Photo], maps: CachedMaps) -> Background:
+    """From some regions of some photos. It reads no caption."""
+    sample = sorted(photos, key=lambda photo: photo.sha256)[:BACKGROUND_PHOTOS]
+    random = np.random.default_rng(0)
+    features = np.concatenate(
+        [
+            maps.regions(photo, random.choice(WINDOWS, WINDOWS_EACH, replace=False))
+            for photo in progress(sample, "background", "photo")
+        ],
+        dtype=np.float32,
+    )
+    return Background.of(features.mean(0), features - features.mean(0))

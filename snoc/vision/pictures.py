@@ -1,0 +1,70 @@
+"""Photos that no scan has listed: a file, or an image in memory."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from snoc.datasets.photos import UnreadablePhoto, as_shown, open_image
+from snoc.runtime.errors import SnocError
+from snoc.store.files import file_sha256
+from snoc.vision.extraction import Picture
+
+Source = str | PathLike[str] | Image.Image | NDArray[Any]
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """Decoded once for all the networks, and not at all if the cache has what they would give."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @cached_property
+    def sha256(self) -> str:
+        try:
+            return file_sha256(self.path)
+        except OSError as error:
+            raise UnreadablePhoto(self.path, error.strerror or str(error)) from None
+
+    def open(self) -> Image.Image:
+        return self._image
+
+    @cached_property
+    def _image(self) -> Image.Image:
+        return open_image(self.path)
+
+
+@dataclass(frozen=True)
+class InMemory:
+    image: Image.Image
+    name: str = ""
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(f"{self.image.size}".encode() + self.image.tobytes()).hexdigest()
+
+    def open(self) -> Image.Image:
+        return self.image
+
+
+def picture(photo: Source) -> Picture:
+    if isinstance(photo, str | PathLike):
+        return OnDisk(Path(photo))
+    if isinstance(photo, np.ndarray):
+        if photo.dtype != np.uint8 or photo.ndim < 2 or photo.shape[2:] not in ((), (3,), (4,)):
+            raise SnocError(
+                "A photo's array must be uint8, of shape (height, width) or (height, width, 3 or "
+                f"4). This one is {photo.dtype}, of shape {photo.shape}."
+            )
+        photo = Image.fromarray(photo)
+    return InMemory(as_shown(photo))

@@ -1,0 +1,89 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from snoc import Captioner, SnocError
+from snoc.captioner.exam import exam_scores
+from snoc.cli.caption import workspace_model
+from snoc.store.files import file_sha256
+from tests import toy
+from tests.captioner.test_captioner import snoc
+from tests.objects.squares import red_examples, save, scene
+
+# The colour encoder finds all plain surfaces somewhat alike.
+STRICT = 0.7
+
+
+def test_a_taught_object_is_named_as_its_folder_is_and_the_model_stays_as_it_was(model, tmp_path):
+    save(tmp_path / "objects" / "Éclair Pro", red_examples())
+    photos = save(tmp_path / "photos", [scene(("red", (8, 8, 16, 16))), scene(ground="blue")])
+    before = [file_sha256(path) for path in sorted(model.glob("*.*"))]
+    teaching = ("--objects", tmp_path / "objects", "--min-similarity", STRICT)
+    taught, untaught = (
+        [
+            json.loads(line)
+            for line in snoc(
+                "caption", photos, "--model", model, "--json", "--explain", *options
+            ).stdout.splitlines()
+        ]
+        for options in (teaching, ())
+    )
+    assert "an Éclair Pro" in taught[0]["caption"]
+    (word,) = [word for word in taught[0]["words"] if word["text"] == "Éclair Pro"]
+    assert word["box"] == [0.5, 0.5, 1, 1]
+    assert word["proxy"] in ("truck", "apple", "cup")
+    assert taught[1]["caption"] == untaught[1]["caption"]
+    assert [file_sha256(path) for path in sorted(model.glob("*.*"))] == before
+
+
+def test_from_python_a_taught_object_overrules_the_detector(model, photos):
+    example = np.array(Image.open(photos / "bus.png"))
+    captioner = Captioner(model, objects={"tram": [example]}, min_similarity=STRICT)
+    bus, orange = (captioner.caption(photos / f"{name}.png").text for name in ("bus", "orange"))
+    assert "tram" in bus
+    assert "bus" not in bus
+    assert "orange" in orange
+
+
+def test_an_object_without_examples_or_a_name_is_refused(model):
+    with pytest.raises(SnocError, match='"tram" has no example photos'):
+        Captioner(model, objects={"tram": []})
+    with pytest.raises(SnocError, match="' ' cannot name an object"):
+        Captioner(model, find=" ")
+
+
+def test_boxes_are_drawn_and_photos_of_one_name_do_not_share_a_drawing(model, photos, tmp_path):
+    copy = shutil.copy(photos / "bus.png", tmp_path)
+    snoc("caption", photos / "bus.png", copy, "--model", model, "--draw", tmp_path / "drawn")
+    assert sorted(p.name for p in (tmp_path / "drawn").iterdir()) == [
+        "bus.boxes.jpg",
+        "bus.boxes2.jpg",
+    ]
+    captioner = Captioner(model)
+    drawn = captioner.draw(copy, captioner.caption(copy))
+    assert [drawn.getpixel(at) for at in ((31, 31), (16, 24))] == [(230, 159, 0), (0, 0, 128)]
+
+
+def test_a_workspaces_own_model_is_the_default_unless_it_knows_only_drawings(
+    model, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert workspace_model() is None
+    settings = shutil.copytree(model, tmp_path / "data/models/snoc") / "model.json"
+    assert workspace_model() is None
+    settings.write_text(
+        json.dumps(json.loads(settings.read_text()) | {"trained_on_drawings": False})
+    )
+    assert workspace_model().as_posix() == "data/models/snoc"
+
+
+def test_an_exam_scores_novel_objects_and_counts_their_names_on_any_other_photo(caplog):
+    captions = {"bus": ["a bus", "two buses", "a truck"], "truck": ["a bus", "a bus"], "orange": []}
+    assert exam_scores(captions, toy.dataset().vocabulary) == {
+        "f1": 57.14,
+        "objects": {"bus": {"f1": 57.14, "precision": 50, "recall": 66.67, "photos": 3}},
+    }
+    assert "and so to score: orange" in caplog.text

@@ -1,0 +1,109 @@
+"""`snoc init --objects`, then the stages in this process, which is much faster than DVC."""
+
+import json
+import os
+import shutil
+from importlib import import_module
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from snoc import Captioner, SnocError
+from snoc.datasets.dataset import Dataset
+from snoc.datasets.photos import load_photos
+from snoc.vision.detectors import make_detector
+from snoc.workspace.init import Inputs, init_workspace
+from snoc.workspace.overlays import overlaid, write_params
+from snoc.workspace.params import load_params
+from tests.captioner.conftest import boxes_file
+from tests.objects.shop import NEW, OLD, draw_shop, photo
+
+pytestmark = pytest.mark.xdist_group("shop")
+
+STAGES = [
+    *("scan", "teach", "prepare", "detect", "pool", "encode"),
+    *("prototypes", "memory", "train", "caption", "examine"),
+]
+PARAMS = Path("params.yaml")
+
+
+def run(stages, changes):
+    write_params(overlaid(PARAMS, [changes]), PARAMS)
+    for stage in stages:
+        import_module(f"pipeline.{stage}").main(load_params(PARAMS))
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    draw_shop(folder)
+    inputs = Inputs(folder / "images", folder / "captions.jsonl", objects=folder / "objects")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("SNOC_CACHE_DIR", str(folder / "cache"))
+        init_workspace(folder / "work", inputs, ["offline"])
+        patch.chdir(folder / "work")
+        changes = {
+            "detector": {"boxes": str(boxes_file(folder / "boxes.json", {}, ["dog", "Lemon"]))},
+            "model": {"width": 32, "dropout": 0},
+            "train": {"epochs": 30, "lr": 0.02},
+            "fdm": {"enabled": False},
+        }
+        run(STAGES, changes)
+    return folder
+
+
+def test_objects_that_captions_name_are_seen_and_the_others_are_their_own_donors(shop):
+    dataset = Dataset.load(shop / "work/data/dataset.json")
+    names, seen = dataset.vocabulary.lexicon.names, dataset.vocabulary.seen
+    assert dict(zip(names, seen, strict=True)) == {
+        **dict.fromkeys(["Lemon", "cactus", "gem", "strawberry"], True),
+        **dict.fromkeys(["dog", "eggplant", "Éclair Pro"], False),
+    }
+    photos = load_photos(shop / "work/data/photos.json")
+    donors = {photos[row].name for row in dataset.donors}
+    aside = json.loads((shop / "work/data/objects/exam/captions.json").read_bytes())["snoc"]
+    assert sum(name.startswith("eggplant/") for name in donors) == 6
+    assert len(aside.keys() - donors) == 12
+
+
+def test_examples_held_aside_score_the_objects_without_captions(shop):
+    scores = json.loads((shop / "work/data/objects/exam/scores.json").read_bytes())["snoc"]
+    assert {name: s["photos"] for name, s in scores["objects"].items()} == dict.fromkeys(NEW, 2)
+    assert scores["f1"] >= 80
+
+
+def test_the_model_keeps_old_and_new_objects_wherever_it_is_copied(shop, tmp_path):
+    model = shutil.copytree(shop / "work/data/models/snoc", tmp_path / "model")
+    assert not any(str(shop) in path.read_text("utf-8") for path in model.rglob("*.json"))
+    captioner, random = Captioner(model), Random(1)
+    old, new = (
+        captioner.caption(photo(e, "gray", random)) for e in (OLD["gem"], NEW["Éclair Pro"])
+    )
+    assert old.text.endswith("a gem on a gray shelf")
+    assert "an Éclair Pro on a " in new.text
+    assert {word.proxy for word in new.words} & {"Lemon", *OLD}
+
+    (model / "detector/objects/objects.json").write_text(
+        '{"format": "taught objects", "version": 1}'
+    )
+    with pytest.raises(SnocError, match=r"objects\.json is damaged"):
+        Captioner(model)
+
+
+def test_the_objects_can_replace_the_detectors_classes(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("SNOC_CACHE_DIR", str(shop / "cache"))
+    monkeypatch.chdir(shutil.copytree(shop / "work", tmp_path / "copy"))
+    run(["teach"], {"objects": {"replace": True}})
+    detector = make_detector(load_params(PARAMS).detector)
+    assert sorted(detector.classes) == sorted(OLD | NEW)
+    found = detector.detect(photo(OLD["lemon"], "white", Random(2)), "new.png")
+    assert detector.classes[found.labels[0]] == "lemon"
+
+
+def test_init_refuses_an_empty_examples_folder_before_it_writes(tmp_path):
+    (tmp_path / "objects").mkdir()
+    with pytest.raises(SnocError, match="objects is empty"):
+        init_workspace(tmp_path / "work", Inputs(objects=tmp_path / "objects"), [])
+    assert not (tmp_path / "work").exists()

@@ -1,0 +1,39 @@
+import shutil
+
+import pytest
+
+from snoc.objects.folders import example_files, split_examples
+from snoc.runtime.errors import SnocError
+from tests.objects.squares import save, scene
+
+GREYS = [scene(ground=(shade,) * 3) for shade in range(8)]
+
+
+def test_a_folder_names_its_object_as_it_is_written(tmp_path):
+    for name in ("E\u0301clair Pro", "robot vacuum", ".thumbnails"):
+        save(tmp_path / name, GREYS[:2])
+    assert {name: len(files) for name, files in example_files(tmp_path).items()} == {
+        "Éclair Pro": 2,
+        "robot vacuum": 2,
+    }
+
+
+def test_each_wrong_layout_has_its_own_message(tmp_path):
+    with pytest.raises(SnocError, match="There is no examples folder"):
+        example_files(tmp_path / "absent")
+    with pytest.raises(SnocError, match=r"is empty\. It should hold a folder of photos for each"):
+        example_files(tmp_path)
+    with pytest.raises(SnocError, match="has photos but no folders"):
+        example_files(save(tmp_path / "kettle", GREYS[:1]))
+    (tmp_path / "toaster").mkdir()
+    with pytest.raises(SnocError, match="toaster is empty: it has no photos"):
+        example_files(tmp_path)
+
+
+def test_a_share_of_each_objects_photos_is_held_aside_and_no_copy_of_them_teaches(tmp_path):
+    kettle = save(tmp_path / "kettle", GREYS)
+    shutil.copytree(save(tmp_path / ".copies", GREYS), kettle / "copies")
+    save(tmp_path / "toaster", [scene(ground="red")])
+    teaching, aside = split_examples(tmp_path, 0.25)
+    assert [photo.name.split("/")[0] for photo in teaching] == ["kettle"] * 6 + ["toaster"]
+    assert len({photo.sha256 for photo in aside} - {photo.sha256 for photo in teaching}) == 2
