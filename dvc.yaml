@@ -198,8 +198,7 @@ stages:
       data/dataset.json, data/fdm/graphs.json,
       pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm/graphs.py, snoc/graphs,
-      snoc/language]
+      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
     outs: [data/fdm/writer]
 
   augment:
@@ -210,9 +209,9 @@ stages:
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
       pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding/beam.py, snoc/fdm, snoc/graphs, snoc/language,
-      snoc/memory, snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py,
-      snoc/training/corpus.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:

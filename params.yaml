@@ -121,14 +121,15 @@ fdm:
     width: 256
     epochs: 20
   writer:  # the graph-to-sentence decoder
+    networks: 1  # trained apart, and averaged in the search
     hidden: 64
-    dropout: 0.2
-    epochs: 10
-    min_steps: 150  # a small data set gets more epochs, up to this many steps
+    dropout: 0.1
+    epochs: 7
+    min_steps: 100  # a small data set gets more epochs, up to this many steps
     max_sentences: 50000  # a larger data set is sampled
     batch_size: 64
-    lr: 0.005
-    beam: 3
+    lr: 0.01
+    beam: 24  # sentences to choose the most faithful from
   augment:
     pairs: 20  # deformed photos for each novel object, each with up to five sentences
     donors: 100  # regions for each novel object

@@ -14,7 +14,8 @@ from snoc.language.lexicon import Lexicon, Noun, normalise
 def nodes_naming(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[int]:
     """The nodes that an object heads: for a train, "two trains" but not "a train station"."""
     mentions = (lexicon.mention(_head(node, lexicon)) for node in graph.nodes)
-    return [index for index, mention in enumerate(mentions) if mention and mention.label == label]
+    named = (index for index, mention in enumerate(mentions) if mention and mention.label == label)
+    return [index for index in named if not _is_game(graph, index)]
 
 
 def attributes_of(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[str]:
@@ -57,6 +58,16 @@ def _head(node: Node, lexicon: Lexicon) -> str:
     return tokens[-1] if tokens else ""
 
 
+def _is_game(graph: SceneGraph, index: int) -> bool:
+    """In "playing ball" or "playing frisbee" the noun is no thing that another could replace."""
+    node = graph.nodes[index]
+    played = any(
+        (relation.predicate or relation.wording) == "play" and relation.objects[:1] == (index,)
+        for relation in graph.relations
+    )
+    return played and not (node.opener or node.quantity or is_plural(node.name))
+
+
 def _without_modifiers(node: Node, old_words: list[str], lexicon: Lexicon) -> Node:
     """A bus does not run on "train tracks", nor is a racket swung by a "baseball player"."""
     *modifiers, head = node.name.split()
@@ -68,7 +79,10 @@ def _without_modifiers(node: Node, old_words: list[str], lexicon: Lexicon) -> No
 def _onto(relation: Relation, seats: Sequence[int]) -> Relation:
     if not relation.objects or relation.objects[0] not in seats:
         return relation
-    wording, predicate = (re.sub(r"\bin$", "on", x) for x in (relation.wording, relation.predicate))
+    # One sits at a table but on a couch, and looks at either.
+    sits = (relation.predicate or relation.wording) in ("sit at", "seat at")
+    old = r"\bat$" if sits else r"\bin$"
+    wording, predicate = (re.sub(old, "on", x) for x in (relation.wording, relation.predicate))
     return relation._replace(wording=wording, predicate=predicate)
 
 

@@ -262,6 +262,9 @@ class _Context:
             if word.text in known.COLOURS | known.SIZES and self.after.nominal:
                 return Tag.ADJECTIVE
             return Tag.NOUN if word.noun and word.text not in ("full", "high") else Tag.ADVERB
+        takes_suffix = self.after.text in known.SUFFIX_ADJECTIVES and not self.beyond.fixed
+        if word.adjective and takes_suffix and (self._noun_is_due or before is Tag.ADVERB):
+            return Tag.ADJECTIVE  # "a very old looking oven"
         if self._noun_follows and (word.adjective or self.after.fixed is not Tag.CONJUNCTION):
             # "a baby holding food" and "a baby sleeps" are about a baby.
             acts = self.after.gerund or self.after.usual == "VBZ"

@@ -10,17 +10,18 @@ import torch
 from torch import Tensor
 
 from snoc.graphs.graph import SceneGraph
-from snoc.graphs.network import Graphs
+from snoc.graphs.network import Graphs, Network
 from snoc.graphs.params import WriterParams
 from snoc.graphs.pieces import Glue, Piece, align, pieces_of
 from snoc.graphs.tagging import is_function_word
-from snoc.graphs.writer import RARE, Writer, by_length, end_words
+from snoc.graphs.writer import RARE, Writer, by_length, embedded
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError
 
-MIN_WORD_COUNT = 5
+MIN_WORD_COUNT = 3
 MAX_GLUES = 79
-WORD_DROPOUT = 0.15  # so that the network is at home with words that it does not know
+# A word seen this often is hidden half the time, so that the network is at home with unknown words.
+HALF_HIDDEN = 5
 
 
 class _Example(NamedTuple):
@@ -42,7 +43,7 @@ def train_writer(
             "The parser reads English captions that name at least one object. "
             "For others, set fdm.enabled: false."
         )
-    words = Counter(w for e in examples for piece in e.pieces for w in set(end_words(piece)))
+    words = Counter(w for e in examples for piece in e.pieces for w in set(embedded(piece)))
     glues = Counter(glue for example in examples for glue in example.glues if any(glue))
     usable = [g for g, _ in glues.most_common() if all(map(is_function_word, g.opener.split()))]
     torch.manual_seed(seed)
@@ -52,7 +53,10 @@ def train_writer(
         params,
     )
     groups = by_length(example.pieces for example in examples)
-    _fit(writer, [_tensors(writer, [examples[index] for index in group]) for group in groups])
+    tensors = [_tensors(writer, [examples[index] for index in group]) for group in groups]
+    counts = torch.tensor([0, *(words[word] for word in writer.words)], device=writer.device)
+    for network in writer.networks:
+        _fit(network, tensors, HALF_HIDDEN / (HALF_HIDDEN + counts), params)
     return writer
 
 
@@ -68,8 +72,11 @@ def _tensors(writer: Writer, examples: list[_Example]) -> tuple[Graphs, Tensor]:
     return graphs, torch.tensor(glues, device=writer.device)
 
 
-def _fit(writer: Writer, groups: list[tuple[Graphs, Tensor]]) -> None:
-    params, network = writer.params, writer.network.train()
+def _fit(
+    network: Network, groups: list[tuple[Graphs, Tensor]], hiding: Tensor, params: WriterParams
+) -> None:
+    """`hiding` is the chance of each word to be shown as RARE."""
+    network.train()
     sizes = [len(glues) for _, glues in groups]
     per_epoch = sum(math.ceil(size / params.batch_size) for size in sizes)
     epochs = max(params.epochs, math.ceil(params.min_steps / per_epoch))
@@ -79,8 +86,9 @@ def _fit(writer: Writer, groups: list[tuple[Graphs, Tensor]]) -> None:
         done = step / len(batches)
         optimiser.param_groups[0]["lr"] = params.lr * min(0.1 + 20 * done, 1 - done)
         graphs, glues = groups[group][0].rows(rows), groups[group][1][rows]
-        dropped = torch.rand(graphs.kinds.shape).to(writer.device) < WORD_DROPOUT
-        graphs = graphs._replace(words=graphs.words.masked_fill(dropped[..., None], RARE))
+        # One draw a piece, or its last word would give its first away.
+        hidden = torch.rand(*glues.shape, 1).to(hiding.device) < hiding[graphs.words]
+        graphs = graphs._replace(words=graphs.words.masked_fill(hidden, RARE))
         optimiser.zero_grad()
         # The few sentences of a rare length must not weigh as much as a whole batch.
         (network.loss(graphs, glues) * len(rows) / params.batch_size).backward()

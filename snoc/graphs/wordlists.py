@@ -74,6 +74,8 @@ ANIMATE = _words("""
     couple family friend bride groom someone player batter catcher umpire pitcher skier surfer
     skater skateboarder snowboarder rider worker officer chef student spectator crowd dog
     puppy cat kitten bird horse cow sheep elephant bear zebra giraffe animal""")
+FEMALE = _words("woman women girl lady mother mom daughter bride female")
+MALE = _words("man men boy guy gentleman father dad son groom male")
 CLOTHES = _words("""
     shirt t-shirt jacket coat suit wetsuit dress uniform shorts pants jeans sweater sweatshirt
     hat cap helmet vest skirt outfit tie hoodie costume glasses sunglasses apron bikini

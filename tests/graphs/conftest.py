@@ -12,7 +12,8 @@ from snoc.language.lexicon import Lexicon
 def lexicon():
     return Lexicon.of(
         ["cup", "train", "bed", "cake", "sheep", "dog", "hot dog", "baseball bat", "potted plant",
-         "bottle", "bus", "couch", "pizza", "zebra", "tennis racket", "umbrella"]
+         "bottle", "bus", "couch", "pizza", "zebra", "tennis racket", "umbrella", "frisbee",
+         "dining table"]
     )  # fmt: skip
 
 
@@ -26,5 +27,5 @@ def sentences():
 
 @pytest.fixture(scope="session")
 def writer(sentences):
-    params = WriterParams(hidden=32, min_steps=120)
+    params = WriterParams(networks=2, hidden=32, min_steps=120)
     return train_writer([parse(text) for text in sentences], sentences, params, seed=0)

@@ -15,6 +15,8 @@ def edited(lexicon, sentence, old, new, attributes=()):
     ("a train at a train station", "train", [0]),
     ("a dog eating a hot dog", "dog", [0]),
     ("a player at bat", "baseball bat", []),
+    ("two boys playing frisbee", "frisbee", []),
+    ("a dog playing with a frisbee", "frisbee", [1]),
 ])  # fmt: skip
 def test_an_object_must_head_its_node(lexicon, sentence, name, nodes):
     assert nodes_naming(parse(sentence), lexicon, lexicon.label(name)) == nodes
@@ -39,6 +41,10 @@ def test_attributes_of_an_object(lexicon, sentence, name, attributes):
     ("two old trains", "train", "bus", ["white", "red", "big"], "two big red and white buses"),
     ("a train on train tracks", "train", "bus", ["orange"], "an orange bus on tracks"),
     ("a cat lying in bed", "bed", "couch", [], "a cat lying on a couch"),
+    ("a man sitting at a table", "table", "couch", [], "a man sitting on a couch"),
+    ("a man looking at a table", "table", "couch", [], "a man looking at a couch"),
+    ("a very old looking train", "train", "bus", [], "a bus"),
+    ("an old fashioned looking red train", "train", "bus", [], "a bus"),
     ("a slice of chocolate cake", "cake", "pizza", [], "a slice of pizza"),
     ("a four layer wedding cake", "cake", "pizza", [], "a pizza"),
     ("a sheep in a field", "sheep", "zebra", [], "a zebra in a field"),

@@ -1,5 +1,6 @@
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from snoc.graphs.graph import Node, Relation, SceneGraph
 from snoc.graphs.params import WriterParams
@@ -23,6 +24,18 @@ def test_keeps_the_wording_of_parsed_graphs_and_their_order(writer):
     assert writer.write([parse(text) for text in sentences]) == sentences
 
 
+def test_beam_holds_other_sentences_of_the_same_pieces(writer):
+    [beam] = writer.beams([UNSEEN])
+    assert len(beam) > 1
+    assert all(text.count("aardvark") == text.count("room") == 1 for text in beam)
+
+
+def test_other_graphs_of_the_batch_change_nothing(writer):
+    [alone] = writer.beams([UNSEEN])
+    _, together = writer.beams([parse("a red cup on a table in a room"), UNSEEN])
+    assert together == alone
+
+
 def test_saved_writer_writes_the_same(writer, tmp_path):
     writer.save(tmp_path)
     assert Writer.load(tmp_path).write([UNSEEN]) == writer.write([UNSEEN])
@@ -35,11 +48,19 @@ def test_damaged_weights_are_refused(writer, tmp_path):
         Writer.load(tmp_path)
 
 
+def test_weights_of_the_first_format_ask_for_training(writer, tmp_path):
+    writer.save(tmp_path)
+    save_file({"pointer.bias": torch.zeros(1)}, tmp_path / "weights.safetensors")
+    with pytest.raises(DamagedError, match=r"older snoc\. Train the writer again"):
+        Writer.load(tmp_path)
+
+
 def test_the_seed_decides_the_weights(sentences):
     params = WriterParams(hidden=8, epochs=1, min_steps=0)
     graphs = [parse(text) for text in sentences]
     first, again, other = (
-        train_writer(graphs, sentences, params, seed).network.pointer.weight for seed in (1, 1, 2)
+        train_writer(graphs, sentences, params, seed).networks[-1].pointer.weight
+        for seed in (1, 1, 2)
     )
     assert torch.equal(first, again)
     assert not torch.equal(first, other)

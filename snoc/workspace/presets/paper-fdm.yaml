@@ -31,6 +31,8 @@ fdm:
     k: 3
     look_alikes: 1000  # any class
     fixed: []
+  writer:
+    networks: 3
   augment:
     pairs: 1000
     donors: 100

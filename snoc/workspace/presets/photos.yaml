@@ -65,6 +65,8 @@ fdm:
     fixed: []
   attributes:
     min_count: 20
+  writer:
+    networks: 3
   augment:
     pairs: 200
     donors: 100
