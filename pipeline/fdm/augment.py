@@ -9,18 +9,19 @@ from snoc.fdm.graphs import load_graphs
 from snoc.fdm.sentences import GraphReconstruction, WordReplacement, write_pairs
 from snoc.fdm.swaps import choose_swaps
 from snoc.graphs.writer import Writer
-from snoc.vision.regions import Regions, load_region_features
+from snoc.vision.regions import FeatureBank, Regions
 
 
 def main(params: Params) -> None:
     dataset, graphs = Dataset.load(paths.DATASET), load_graphs(paths.GRAPHS)
     confusions, regions = load_confusions(paths.CONFUSIONS), Regions.load(paths.DETECTIONS)
     settings = params.fdm.augment
-    swaps = choose_swaps(confusions, dataset, graphs, regions, settings, params.seed)
+    bank = FeatureBank.open(paths.FEATURES, paths.REGIONS)
+    swaps = choose_swaps(confusions, dataset, graphs, regions, bank.photos, settings, params.seed)
 
     donors = sorted({swap.donor for swap in swaps})
     attributes = AttributeClassifier.load(paths.ATTRIBUTES).predict(
-        load_region_features(paths.REGIONS)[donors], settings.attribute_probability
+        bank.regions[donors], settings.attribute_probability
     )
     rewriter = (
         GraphReconstruction(dataset, graphs, Writer.load(paths.WRITER))

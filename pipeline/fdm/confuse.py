@@ -5,7 +5,13 @@ from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
-from snoc.fdm.confusion import count_confusions, fixed_confusions, save_confusions, showing_novel
+from snoc.fdm.confusion import (
+    count_confusions,
+    fixed_confusions,
+    likeliest,
+    save_confusions,
+    showing_novel,
+)
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
@@ -17,14 +23,17 @@ def main(params: Params) -> None:
     if settings.fixed:
         confusions = fixed_confusions(settings.fixed, vocabulary)
     else:
-        scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, memory=None)
-        scenes = scenes.take(dataset.splits["val"].rows + dataset.donors)
+        photos = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, memory=None)
+        candidates = dataset.splits["val"].rows + dataset.donors
+        scenes = photos.take(candidates)
         scenes = scenes.take(showing_novel(scenes.regions, vocabulary.novel, settings.min_score))
         captions = decode(
-            Network.load(paths.NETWORKS / "base"), scenes, DecodeParams(constrain=False)
+            Network.load(paths.NETWORKS / "base"), scenes, DecodeParams(beam=3, constrain=False)
         )
         prototypes = Prototypes.load(paths.PROTOTYPES)
-        confusions = count_confusions(
+        counted = count_confusions(
             [c.text for c in captions], scenes, prototypes, vocabulary, settings
         )
+        sizes = photos.regions.take(dataset.splits["train"].rows + candidates)
+        confusions = [likeliest(confusion, sizes, settings) for confusion in counted]
     save_confusions(confusions, vocabulary.lexicon.names, paths.CONFUSIONS)

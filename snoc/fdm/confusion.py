@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +29,9 @@ SAME_THING = 0.7  # the IoU from which a box is the novel object itself under an
 @dataclass(frozen=True)
 class Confusion:
     novel: int
-    counts: dict[int, int]  # of the k most often named seen classes
+    counts: dict[int, int]  # of the seen classes that it is taken for
     source: str  # "captions", "prototypes" or "fixed"
+    cases: int = 0  # the captions that made a mistake
 
     @property
     def shares(self) -> dict[int, float]:
@@ -53,7 +54,7 @@ def count_confusions(
 
     A named object counts if the photo does not show it, and if it is among the classes that look
     most like the novel one: a table named under a pizza, and missed by the detector, is no
-    mistake about the pizza.
+    mistake about the pizza. Every look-alike is listed, the most alike first.
     """
     regions, names = scenes.regions, vocabulary.lexicon.names
     sure = np.isin(regions.labels, vocabulary.novel) & (regions.scores >= params.min_score)
@@ -73,7 +74,8 @@ def count_confusions(
                 [c for c in vocabulary.lexicon.named(captions[row]) if c in plausible][:1]
             )
         if counts:
-            confusions.append(Confusion(novel, dict(counts.most_common(params.k)), "captions"))
+            listed = {label: counts[label] for label in alike}
+            confusions.append(Confusion(novel, listed, "captions", counts.total()))
         else:
             confusions.append(Confusion(novel, {alike[0]: 1}, "prototypes"))
             log.warning(
@@ -81,6 +83,29 @@ def count_confusions(
                 f"looks most like it stands in: {names[alike[0]]}."
             )
     return confusions
+
+
+def likeliest(confusion: Confusion, regions: Regions, params: ConfusionParams) -> Confusion:
+    """Smooth the counts, and keep the k largest among the classes whose boxes the object fits.
+
+    A captioner that sees a racket writes "ball", but not in the racket's place: the one is many
+    times the size of the other. `regions` give each class's usual size.
+    """
+    own = _usual_area(regions, confusion.novel, params.min_score)
+
+    def fits(label: int) -> bool:
+        ratio = own / _usual_area(regions, label, params.min_score)
+        return max(ratio, 1 / ratio) <= params.size_ratio
+
+    counts = +Counter({label: n + params.smoothing for label, n in confusion.counts.items()})
+    fitting = Counter({label: count for label, count in counts.items() if fits(label)})
+    return replace(confusion, counts=dict((fitting or counts).most_common(params.k)))
+
+
+def _usual_area(regions: Regions, label: int, min_score: float) -> float:
+    """Of the class when it is near: the upper quartile of each photo's largest sure box."""
+    largest = (regions.areas * ((regions.labels == label) & (regions.scores >= min_score))).max(1)
+    return float(np.quantile(largest[largest > 0], 0.75)) if largest.any() else 1e-6
 
 
 def _present(photo: Regions, place: int) -> set[int]:
@@ -101,15 +126,15 @@ def fixed_confusions(pairs: Sequence[str], vocabulary: Vocabulary) -> list[Confu
 
 
 def save_confusions(confusions: Sequence[Confusion], names: Sequence[str], folder: Path) -> None:
-    stored = [[c.novel, list(c.counts.items()), c.source] for c in confusions]
+    stored = [[c.novel, list(c.counts.items()), c.source, c.cases] for c in confusions]
     FORMAT.write(folder / "confusions.json", {"confusions": stored})
     lines = ["| Novel object | Taken for | Cases | From |", "| --- | --- | --- | --- |"]
     for c in confusions:
         taken = ", ".join(f"{names[label]} {share:.0%}" for label, share in c.shares.items())
-        lines.append(f"| {names[c.novel]} | {taken} | {sum(c.counts.values())} | {c.source} |")
+        lines.append(f"| {names[c.novel]} | {taken} | {c.cases} | {c.source} |")
     (folder / "table.md").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def load_confusions(folder: Path) -> list[Confusion]:
     stored = FORMAT.read(folder / "confusions.json")["confusions"]
-    return [Confusion(novel, dict(counts), source) for novel, counts, source in stored]
+    return [Confusion(novel, dict(counts), *rest) for novel, counts, *rest in stored]

@@ -14,6 +14,8 @@ class ConfusionParams(Section):
     k: int = Field(3, ge=1)
     look_alikes: int = Field(3, ge=1)
     min_score: float = Field(0.7, ge=0, le=1)
+    smoothing: int = Field(1, ge=0)
+    size_ratio: float = Field(10, ge=1)
     fixed: tuple[Annotated[str, StringConstraints(pattern=r"^[^:]+:[^:]+$")], ...] = ()
 
 
@@ -26,7 +28,8 @@ class AttributeParams(Section):
 
 
 class AugmentParams(Section):
-    pairs: int = Field(200, ge=0)
+    pairs: int = Field(100, ge=0)
+    hosts: float = Field(0.5, gt=0, le=1)
     donors: int = Field(100, ge=1)
     min_score: float = Field(0.9, ge=0, le=1)
     sentences: Literal["graph", "replace"] = "graph"

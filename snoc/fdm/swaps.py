@@ -1,6 +1,7 @@
 """Choosing which region of which donor goes into which training photo."""
 
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,8 +13,9 @@ from snoc.fdm.confusion import Confusion
 from snoc.fdm.params import AugmentParams
 from snoc.graphs.edit import nodes_naming
 from snoc.graphs.graph import SceneGraph
+from snoc.memory.prototypes import unit
 from snoc.runtime.errors import first_few
-from snoc.vision.protocols import Ints
+from snoc.vision.protocols import Floats, Ints
 from snoc.vision.regions import Regions
 
 log = logging.getLogger(__name__)
@@ -32,10 +34,14 @@ def choose_swaps(
     dataset: Dataset,
     graphs: Sequence[SceneGraph],
     regions: Regions,
+    features: Floats,
     params: AugmentParams,
     seed: int,
 ) -> list[Swap]:
-    """`params.pairs` swaps for each novel object, shared out by its confusions."""
+    """`params.pairs` swaps for each novel object, shared out by its confusions.
+
+    `features` (P, G) are the photos' global ones.
+    """
     if params.pairs == 0:
         return []
     names, donor_regions = dataset.vocabulary.lexicon.names, regions.take(dataset.donors)
@@ -47,8 +53,10 @@ def choose_swaps(
         shares = {old: share for old, share in confusion.shares.items() if hosts[old]}
         if not len(donors) or not shares:
             continue
+        setting = unit(features[donors // regions.ids.shape[1]]).mean(0)
         for old, count in share_out(params.pairs, shares).items():
-            rows = np.resize(rng.permutation(list(hosts[old])), count).tolist()
+            fitting = _most_alike(np.array(list(hosts[old])), features, setting, params.hosts)
+            rows = np.resize(rng.permutation(fitting), count).tolist()
             lent = np.resize(rng.permutation(donors), count).tolist()
             swaps += [
                 Swap(row, old, confusion.novel, donor, hosts[old][row])
@@ -69,6 +77,16 @@ def share_out(total: int, shares: Mapping[int, float]) -> dict[int, int]:
     cumulative = np.cumsum(list(shares.values()))
     counts = np.diff(np.rint(total * cumulative / cumulative[-1]).astype(int), prepend=0)
     return dict(zip(shares, counts.tolist(), strict=True))
+
+
+def _most_alike(rows: Ints, features: Floats, setting: Floats, share: float) -> Ints:
+    """That share of the photos whose scenes are most like the donors'.
+
+    The sentence keeps its setting, so a bus should replace a tram in a street and not an engine
+    in a station.
+    """
+    order = np.argsort(-unit(features[rows]) @ setting, kind="stable")
+    return rows[np.sort(order[: math.ceil(share * len(rows))])]
 
 
 def _donors(regions: Regions, label: int, params: AugmentParams) -> Ints:

@@ -39,7 +39,7 @@ class Prototypes:
         means = np.stack([features[rows].mean(0, dtype=np.float32) for rows in ids])
         # What all regions share would otherwise dominate every cosine.
         centre = means.mean(0) if params.centre else np.zeros_like(means[0])
-        return cls(labels, _unit(means - centre), centre)
+        return cls(labels, unit(means - centre), centre)
 
     def without(self, labels: list[int]) -> "Prototypes":
         kept = ~np.isin(self.labels, labels)
@@ -49,7 +49,7 @@ class Prototypes:
 
     def nearest(self, features: Floats, k: int) -> tuple[Ints, Floats]:
         """The k most similar classes and their cosines (Eq. 4): (N, D) -> (N, k) each."""
-        queries = _unit(features.astype(np.float32) - self.centre)
+        queries = unit(features.astype(np.float32) - self.centre)
         cosines, places = self._index.search(queries, min(k, len(self.labels)))
         return self.labels[places], cosines
 
@@ -79,7 +79,8 @@ class Prototypes:
         return index
 
 
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-    unit: Floats = vectors / lengths
-    return unit
+def unit(vectors: Floats) -> Floats:
+    """Each row at length 1, in single precision."""
+    vectors = vectors.astype(np.float32)
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    return scaled

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from snoc.fdm.attributes import AttributeClassifier, Described
-from snoc.fdm.confusion import Confusion, count_confusions, fixed_confusions
+from snoc.fdm.confusion import Confusion, count_confusions, fixed_confusions, likeliest
 from snoc.fdm.descriptions import from_captions, from_visual_genome
 from snoc.fdm.pairs import Pair, augmented, deform
 from snoc.fdm.params import AttributeParams, AugmentParams, ConfusionParams
@@ -28,15 +28,31 @@ WHOLE = (0, 0, 1, 0.5)
 def confusions(cases, **params):
     photos, captions = zip(*cases, strict=True)
     vocabulary = toy.dataset().vocabulary
-    return count_confusions(
-        captions, toy.scenes(photos), toy.prototypes(), vocabulary, ConfusionParams(**params)
-    )
+    settings, sizes = ConfusionParams(**{"smoothing": 0} | params), toy.regions([*PHOTOS, *photos])
+    counted = count_confusions(captions, toy.scenes(photos), toy.prototypes(), vocabulary, settings)
+    return [likeliest(confusion, sizes, settings) for confusion in counted]
 
 
 def test_the_k_most_frequent_mistakes_are_kept_with_their_shares():
     cases = [([BUS], "a truck")] * 3 + [([BUS], "two cups")] * 2 + [([BUS], "an apple")]
     (confusion,) = confusions(cases, k=2, look_alikes=4)
     assert (confusion.novel, confusion.shares) == (BUS, {TRUCK: 0.6, CUP: 0.4})
+
+
+def test_smoothing_gives_a_share_to_a_look_alike_that_was_never_named():
+    (confusion,) = confusions([([BUS], "a truck")] * 2, k=4, look_alikes=4, smoothing=1)
+    assert (confusion.counts, confusion.cases) == ({TRUCK: 3, CUP: 1, APPLE: 1, PERSON: 1}, 2)
+
+
+@pytest.mark.parametrize(
+    ("size_ratio", "counts"), [(10, {TRUCK: 1}), (100, {CUP: 5, TRUCK: 1}), (1, {CUP: 5, TRUCK: 1})]
+)
+def test_a_class_of_another_size_is_dropped_unless_none_would_remain(size_ratio, counts):
+    boxes = toy.regions(
+        [[(BUS, 1, (0, 0, 1, 1))], [(TRUCK, 1, WHOLE)], [(CUP, 1, (0, 0, 0.2, 0.1))]]
+    )
+    params = ConfusionParams(smoothing=0, size_ratio=size_ratio)
+    assert likeliest(Confusion(BUS, {CUP: 5, TRUCK: 1}, ""), boxes, params).counts == counts
 
 
 def test_an_object_that_is_really_there_is_no_mistake():
@@ -79,12 +95,23 @@ def test_swaps_take_regions_from_donors_alone(caplog):
     donors, judged = [[small, large], [BUS], [(BUS, 0.3)]], [[large, ORANGE]]
     dataset = replace(toy.dataset(), donors=[DONOR, DONOR + 1, DONOR + 2])
     table = [Confusion(BUS, {TRUCK: 3, CUP: 1}, ""), Confusion(ORANGE, {APPLE: 1}, "")]
-    regions, params = toy.regions(PHOTOS + donors + judged), AugmentParams(pairs=8, donors=2)
-    swaps = choose_swaps(table, dataset, GRAPHS, regions, params, seed=0)
+    regions, params = (
+        toy.regions(PHOTOS + donors + judged),
+        AugmentParams(pairs=8, hosts=1, donors=2),
+    )
+    swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
     assert [(swap.old, swap.new) for swap in swaps] == [(TRUCK, BUS)] * 6 + [(CUP, BUS)] * 2
     assert sorted(swap.row for swap in swaps) == [0, 0, 1, 1, 4, 5, 6, 6]
     assert {swap.donor for swap in swaps} == {DONOR * TOP + 1, (DONOR + 1) * TOP}
     assert "No pairs for orange" in caplog.text
+
+
+@pytest.mark.parametrize(("donor", "hosts"), [([BUS, PERSON], {6}), ([BUS], {0})])
+def test_a_donor_goes_into_the_photos_that_are_most_like_its_own(donor, hosts):
+    dataset, regions = replace(toy.dataset(), donors=[DONOR]), toy.regions([*PHOTOS, donor])
+    table, params = [Confusion(BUS, {TRUCK: 1}, "")], AugmentParams(pairs=4, hosts=0.3)
+    swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
+    assert {swap.row for swap in swaps} == hosts
 
 
 def test_the_old_objects_regions_leave_and_the_donors_enter():
