@@ -205,7 +205,7 @@ stages:
     cmd: python -m pipeline.fdm augment
     params: [fdm.enabled, fdm.augment, seed]
     deps: [
-      data/dataset.json, data/detections.zarr, data/regions.zarr,
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
       pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,

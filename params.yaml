@@ -72,7 +72,8 @@ model:
   cell: switchable  # switchable | lrcn | updown
   rnn: lstm  # lstm | gru
   width: 96  # of the embeddings and the hidden state
-  dropout: 0.45
+  dropout: 0.45  # of the hidden state, and half as much of the words
+  feature_dropout: 0.1  # of the photo's features
   embeddings: null  # a hub model to start them from, such as google-bert/bert-base-uncased
   context: true  # show the photo and the memory at every step, not only at the first
   attend: true  # attend to all regions when generating a word
@@ -84,7 +85,8 @@ train:
   batch: 32  # sentences
   lr: 0.006
   schedule: cosine  # cosine | constant
-  weight_decay: 0.0
+  weight_decay: 0.0  # an L2 penalty, as in Adam
+  shrinkage: 0.3  # decay apart from the gradient, as in AdamW
   clip: 5.0  # the largest norm of a gradient
   max_length: 20  # a longer sentence is cut
   hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
@@ -95,7 +97,7 @@ train:
     lr: 1.0e-05
 
 decode:
-  beam: 3  # 1 is greedy
+  beam: 6  # 1 is greedy
   max_length: 20
   length_penalty: 1.0  # a sentence's score is divided by its length to this power
   no_repeats: true  # no object or other content word comes twice in a caption
@@ -113,6 +115,8 @@ fdm:
     k: 3  # seen objects kept for each novel one
     look_alikes: 3  # a mistake counts if it is among this many classes that look most alike
     min_score: 0.7  # of a box that makes a photo count
+    smoothing: 1  # added to each look-alike's count, since some objects have few cases
+    size_ratio: 10.0  # a class that is usually this many times larger or smaller is dropped
     fixed: []  # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]
   attributes:
     visual_genome: pipeline/none  # its folder; without it, attributes come from the captions
@@ -132,6 +136,7 @@ fdm:
     beam: 24  # sentences to choose the most faithful from
   augment:
     pairs: 20  # deformed photos for each novel object, each with up to five sentences
+    hosts: 0.5  # the share of a seen object's photos that take donors: those most like theirs
     donors: 100  # regions for each novel object
     min_score: 0.9  # of the boxes that are swapped
     sentences: graph  # graph: rebuilt from the edited scene graph | replace: one word swapped

@@ -1,4 +1,4 @@
-"""Pack a trained network into a model folder, and caption val and test with that folder."""
+"""Pack a trained network into a model folder, and caption val and test from their stores."""
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run

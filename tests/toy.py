@@ -89,7 +89,10 @@ def train(data=None, epochs=120, training=None, **model):
 
     params = TrainParams(**{"epochs": epochs, "lr": 0.02, "proxy_rate": 0} | (training or {}))
     return train(
-        data or corpus(), ModelParams(**{"width": 32, "dropout": 0} | model), params, seed=0
+        data or corpus(),
+        ModelParams(**{"width": 32, "dropout": 0, "feature_dropout": 0} | model),
+        params,
+        seed=0,
     )
 
 

@@ -6,7 +6,7 @@ from snoc.runtime.section import Section
 
 
 class DecodeParams(Section):
-    beam: int = Field(3, ge=1, le=100)
+    beam: int = Field(6, ge=1, le=100)
     max_length: int = Field(20, ge=1, le=200)
     length_penalty: float = Field(1, ge=0, le=5)
     no_repeats: bool = True

@@ -57,6 +57,7 @@ class Cell(nn.Module, ABC):
         self.standard_feature = Standardise(sizes.feature)
         self.standard_region = Standardise(sizes.region)
         self.drop = nn.Dropout(params.dropout)
+        self.drop_features = nn.Dropout(params.feature_dropout)
         self.embed = nn.Embedding(sizes.vocabulary, params.width)
         self.to_words = nn.Linear(params.width, sizes.vocabulary)
         nn.init.normal_(self.embed.weight, std=0.1)

@@ -22,10 +22,10 @@ class LRCN(Cell):
         self.glimpse = Glimpse(sizes.region, params.width) if params.attend else None
 
     def begin(self, scene: SceneBatch) -> tuple[Context, State]:
-        image = normalised(self.see(self.drop(self.standard_feature(scene.feature))))
+        image = normalised(self.see(self.drop_features(self.standard_feature(scene.feature))))
         context = {"summary": image}
         if self.glimpse:
-            regions = self.drop(self.standard_region(scene.regions))
+            regions = self.drop_features(self.standard_region(scene.regions))
             context |= self.glimpse.begin(regions, scene.scores > 0)
         hidden = image.tanh()
         # Where the first state is the photo's only way in, it fills the cell too, which lasts.

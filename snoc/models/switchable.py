@@ -30,7 +30,7 @@ class SwitchableLSTM(LRCN):
     def begin(self, scene: SceneBatch) -> tuple[Context, State]:
         context, state = super().begin(scene)
         words = scene.words if self.params.proxy == "word" else scene.words * 0 + PLACEHOLDER
-        features = self.drop(self.standard_region(scene.keys))
+        features = self.drop_features(self.standard_region(scene.keys))
         slots = self.addressing.write(
             features, normalised(self.embed(words)), scene.traits, scene.filled
         )

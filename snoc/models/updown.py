@@ -28,7 +28,7 @@ class UpDown(Cell):
 
     def begin(self, scene: SceneBatch) -> tuple[Context, State]:
         present = scene.scores > 0
-        regions = normalised(self.see(self.drop(self.standard_region(scene.regions))))
+        regions = normalised(self.see(self.drop_features(self.standard_region(scene.regions))))
         regions = regions * present[..., None]
         mean = regions.sum(1) / present.sum(1, keepdim=True).clamp(min=1)
         context = {

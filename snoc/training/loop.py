@@ -41,6 +41,7 @@ class Plan(NamedTuple):
     lr: float
     cosine: bool
     weight_decay: float
+    shrinkage: float
     clip: float
     seed: int
 
@@ -74,10 +75,12 @@ def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Pat
             torch.manual_seed(int(rng.integers(2**31)))
             batches = objective.batches(rng)
             model.train()
-        optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
+        rate = optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
         optimiser.zero_grad()
         objective.loss(batches[index]).backward()
         nn.utils.clip_grad_norm_(model.parameters(), plan.clip, foreach=True)
+        for weights in model.parameters():  # AdamW's decay, beside the L2 penalty of the papers
+            weights.data.mul_(1 - rate * plan.shrinkage)
         optimiser.step()
         if index == steps - 1:
             model.eval()

@@ -19,6 +19,7 @@ class TrainParams(Section):
     lr: float = Field(6e-3, gt=0, le=1)
     schedule: Literal["cosine", "constant"] = "cosine"
     weight_decay: float = Field(0, ge=0, le=1)
+    shrinkage: float = Field(0.3, ge=0, le=1)
     clip: float = Field(5, gt=0)
     max_length: int = Field(20, ge=1, le=200)
     hide_novel: bool = True

@@ -25,11 +25,7 @@ from snoc.training.params import TrainParams
 from snoc.training.self_critical import SelfCritical
 
 PHOTOS_FOR_STATISTICS = 2000
-PLOTTED = [
-    "epoch",
-    "train_loss",
-    "val_loss",
-]  # A curve has these columns even where they are empty.
+PLOTTED = ["epoch", "train_loss", "val_loss"]  # A curve has these columns, even if empty.
 
 
 def train(
@@ -41,11 +37,15 @@ def train(
     checkpoints = _checkpoint_folder(network, corpus.scenes, examples, [params.model_dump(), seed])
 
     cosine = params.schedule == "cosine"
-    plan = Plan(params.epochs, params.lr, cosine, params.weight_decay, params.clip, seed)
+    plan = Plan(
+        params.epochs, params.lr, cosine, params.weight_decay, params.shrinkage, params.clip, seed
+    )
     objective = Likelihood(network, corpus.scenes, examples, val, params)
     curve = optimise(network.cell, objective, plan, checkpoints / "likelihood.pt")
     if (tuning := params.self_critical).epochs:
-        plan = plan._replace(epochs=tuning.epochs, lr=tuning.lr, cosine=False, weight_decay=0)
+        plan = plan._replace(
+            epochs=tuning.epochs, lr=tuning.lr, cosine=False, weight_decay=0, shrinkage=0
+        )
         with SelfCritical.on(network, corpus, params) as critic:
             rewards = optimise(network.cell, critic, plan, checkpoints / "self-critical.pt")
         curve += [row | {"epoch": params.epochs + row["epoch"]} for row in rewards]

@@ -48,6 +48,11 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(interrupted, cac
     assert resumed_curve == curve
 
 
+def test_shrinkage_leaves_smaller_weights():
+    free, shrunk = (toy.train(epochs=40, training={"shrinkage": s})[0] for s in (0, 1))
+    assert shrunk.cell.to_words.weight.norm() < 0.9 * free.cell.to_words.weight.norm()
+
+
 def test_a_run_with_other_settings_starts_afresh(interrupted):
     toy.train(**NOISY | {"dropout": 0.2})
     assert len(interrupted) == 6 * 3

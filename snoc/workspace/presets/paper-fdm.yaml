@@ -9,6 +9,7 @@ model:
   cell: updown  # So `snoc.*` is the paper's baseline without pairs.
   width: 1000
   dropout: 0.5
+  feature_dropout: 0.5
   embeddings: null
 train:
   epochs: 20
@@ -16,6 +17,7 @@ train:
   lr: 0.0005
   schedule: cosine
   weight_decay: 0.0
+  shrinkage: 0.0
   max_length: 20
   hide_novel: false
 decode:
@@ -30,11 +32,14 @@ fdm:
   confusion:
     k: 3
     look_alikes: 1000  # any class
+    smoothing: 0
+    size_ratio: 1000000.0  # any size
     fixed: []
   writer:
     networks: 3
   augment:
     pairs: 1000
+    hosts: 1.0
     donors: 100
     sentences: graph
   cell: updown

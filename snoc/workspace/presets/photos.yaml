@@ -33,6 +33,7 @@ model:
   rnn: lstm
   width: 256
   dropout: 0.45
+  feature_dropout: 0.1
   embeddings: null
   context: true
   attend: true
@@ -44,12 +45,13 @@ train:
   lr: 0.006
   schedule: cosine
   weight_decay: 0.0
+  shrinkage: 0.3
   clip: 5.0
   max_length: 20
   hide_novel: true
   proxy_rate: 0.5
 decode:
-  beam: 3
+  beam: 6
   max_length: 20
   length_penalty: 1.0
   no_repeats: true
@@ -62,13 +64,16 @@ fdm:
   confusion:
     k: 3
     look_alikes: 3
+    smoothing: 1
+    size_ratio: 10.0
     fixed: []
   attributes:
     min_count: 20
   writer:
     networks: 3
   augment:
-    pairs: 200
+    pairs: 100
+    hosts: 0.5
     donors: 100
     sentences: graph
   cell: switchable

@@ -12,12 +12,14 @@ model:
   cell: switchable
   rnn: lstm
   dropout: 0.5
+  feature_dropout: 0.5
   embeddings: null
   context: false
   attend: false
   addressing: feature
   proxy: word
 train:
+  shrinkage: 0.0
   hide_novel: false
   proxy_rate: 0.0
 decode:
