@@ -1,0 +1,1 @@
+"""The stages after the networks, on generated data of COCO's size."""

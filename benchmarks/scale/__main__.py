@@ -1,0 +1,117 @@
+"""python -m benchmarks.scale FOLDER: time and memory of each stage, at COCO's size and a tenth.
+
+FOLDER needs 25 GB. A stage that FOLDER/results.json lists is not run again, unless it is named
+with --again. Times are CPU seconds, so that other work on the machine does not move them.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.scale.generated import write_inputs, write_stores
+from snoc.scoring.params import HELD_OUT
+from snoc.workspace.init import Inputs, init_workspace
+from snoc.workspace.overlays import overlaid, write_params
+from snoc.workspace.params import read_yaml
+
+SIZES = {"tenth": 0.1, "full": 1.0}
+NOT_RUN = ("draw", "download", "detect", "pool", "encode")
+SETTINGS = {
+    "detector": {"backend": "torchvision", "name": "fasterrcnn_resnet50_fpn"},  # for its classes
+    "train": {"epochs": 1},
+    "fdm": {
+        "enabled": True,
+        "base_epochs": 1,
+        "attributes": {"epochs": 1},
+        "writer": {"epochs": 1},
+    },
+}
+
+
+def make_workspace(folder: Path, share: float) -> Path:
+    inputs, workspace = folder / "inputs", folder / "workspace"
+    if not inputs.exists():
+        write_inputs(inputs, share)
+    given = [inputs / name for name in ("images", "captions.json", "splits")]
+    init_workspace(workspace, Inputs(*given, novel=HELD_OUT), ["paper-snoc"])
+    write_params(overlaid(workspace / "params.yaml", [SETTINGS]), workspace / "params.yaml")
+    if not (workspace / "data" / "features.zarr").exists():
+        write_stores(workspace / "data", share)
+    return workspace
+
+
+def measure(command: Sequence[object], workspace: Path) -> dict[str, Any]:
+    """CPU time, and the peak of the memory that no file backs, with that of child processes."""
+    start, peak = os.times(), 0
+    own = {"PYTHONPATH": str(workspace), "SNOC_CACHE_DIR": str(workspace.parent / "cache")}
+    arguments, env = list(map(str, command)), os.environ | own
+    with psutil.Popen(arguments, cwd=workspace, env=env, stdout=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                memory = [p.memory_info() for p in (process, *process.children(recursive=True))]
+                peak = max(peak, sum(m.rss - m.shared for m in memory))
+            time.sleep(0.1)
+        said = process.stdout.read().decode().strip().rpartition("\n")[2]
+    if process.returncode:
+        sys.exit(f"{' '.join(arguments)} failed.")
+    end = os.times()
+    cpu = end.children_user + end.children_system - start.children_user - start.children_system
+    return {"seconds": cpu, "wall": end.elapsed - start.elapsed, "gb": peak / 1e9, "note": said}
+
+
+def idle_repro(workspace: Path) -> dict[str, Any]:
+    measure(["dvc", "commit", "--force", "--quiet"], workspace)
+    result = measure(["dvc", "repro"], workspace)
+    files = sum(path.is_file() for path in workspace.glob("data/*.zarr/**/*"))
+    return result | {"note": f"{result['note']} {files} files in the stores."}
+
+
+def report(results: dict[str, dict[str, Any]]) -> None:
+    print("| Stage | Tenth, s | Full, s | Ratio | Full, GB | |\n" + "| --- " * 6 + "|")
+    for stage, full in results["full"].items():
+        tenth = results["tenth"][stage]["seconds"]
+        cells = f"{tenth:.1f} | {full['seconds']:.1f} | {full['seconds'] / tenth:.1f}"
+        print(f"| `{stage}` | {cells} | {full['gb']:.1f} | {full['note']} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--steps", type=int, default=300, help="of each captioner, at full size")
+    parser.add_argument("--captioned", type=float, default=1, help="the share that is decoded")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--again", nargs="+", default=[], metavar="STAGE")
+    options = parser.parse_args()
+
+    saved = options.folder / "results.json"
+    results = json.loads(saved.read_bytes()) if saved.exists() else {size: {} for size in SIZES}
+    for size in options.sizes:
+        workspace = make_workspace(options.folder.resolve() / size, SIZES[size])
+        steps = max(round(options.steps * SIZES[size]), 1)
+        runner = [sys.executable, Path(__file__).with_name("shortened.py"), steps]
+        stages = read_yaml(workspace / "dvc.yaml")["stages"]
+        for stage in [*(name for name in stages if name not in NOT_RUN), "idle"]:
+            if stage in results[size] and stage not in options.again:
+                continue
+            if stage == "idle":
+                result = idle_repro(workspace)
+            else:
+                module = stages[stage]["cmd"].removeprefix("python -m ").split()
+                result = measure([*runner, options.captioned, *module], workspace)
+            print(size, stage, result, file=sys.stderr)
+            results[size][stage] = result
+            saved.write_text(json.dumps(results, indent=1))
+    report(results)
+
+
+if __name__ == "__main__":
+    main()
