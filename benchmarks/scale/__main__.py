@@ -1,7 +1,7 @@
 """python -m benchmarks.scale FOLDER: time and memory of each stage, at COCO's size and a tenth.
 
-FOLDER needs 25 GB. A stage that FOLDER/results.json lists is not run again, unless it is named
-with --again. Times are CPU seconds, so that other work on the machine does not move them.
+FOLDER needs 25 GB, and keeps the results of all runs. Times are CPU seconds, so that other work on
+the machine hardly moves them.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,22 +29,18 @@ NOT_RUN = ("draw", "download", "detect", "pool", "encode")
 SETTINGS = {
     "detector": {"backend": "torchvision", "name": "fasterrcnn_resnet50_fpn"},  # for its classes
     "train": {"epochs": 1},
-    "fdm": {
-        "enabled": True,
-        "base_epochs": 1,
-        "attributes": {"epochs": 1},
-        "writer": {"epochs": 1},
-    },
+    "fdm": {"base_epochs": 1, "attributes": {"epochs": 1}, "writer": {"epochs": 1}},
 }
 
 
-def make_workspace(folder: Path, share: float) -> Path:
+def make_workspace(folder: Path, share: float, fdm: bool) -> Path:
     inputs, workspace = folder / "inputs", folder / "workspace"
     if not inputs.exists():
         write_inputs(inputs, share)
     given = [inputs / name for name in ("images", "captions.json", "splits")]
     init_workspace(workspace, Inputs(*given, novel=HELD_OUT), ["paper-snoc"])
-    write_params(overlaid(workspace / "params.yaml", [SETTINGS]), workspace / "params.yaml")
+    params = workspace / "params.yaml"
+    write_params(overlaid(params, [SETTINGS, {"fdm": {"enabled": fdm}}]), params)
     if not (workspace / "data" / "features.zarr").exists():
         write_stores(workspace / "data", share)
     return workspace
@@ -55,9 +52,11 @@ def measure(command: Sequence[object], workspace: Path) -> dict[str, Any]:
     own = {"PYTHONPATH": str(workspace), "SNOC_CACHE_DIR": str(workspace.parent / "cache")}
     arguments, env = list(map(str, command)), os.environ | own
     with psutil.Popen(arguments, cwd=workspace, env=env, stdout=subprocess.PIPE) as process:
-        while process.poll() is None:
+        for tick in takewhile(lambda _: process.poll() is None, count()):
             with suppress(psutil.NoSuchProcess):
-                memory = [p.memory_info() for p in (process, *process.children(recursive=True))]
+                if tick % 20 == 0:  # Finding them is slow.
+                    family = [process, *process.children(recursive=True)]
+                memory = [member.memory_info() for member in family]
                 peak = max(peak, sum(m.rss - m.shared for m in memory))
             time.sleep(0.1)
         said = process.stdout.read().decode().strip().rpartition("\n")[2]
@@ -77,8 +76,8 @@ def idle_repro(workspace: Path) -> dict[str, Any]:
 
 def report(results: dict[str, dict[str, Any]]) -> None:
     print("| Stage | Tenth, s | Full, s | Ratio | Full, GB | |\n" + "| --- " * 6 + "|")
-    for stage, full in results["full"].items():
-        tenth = results["tenth"][stage]["seconds"]
+    for stage in filter(results["tenth"].__contains__, results["full"]):
+        tenth, full = results["tenth"][stage]["seconds"], results["full"][stage]
         cells = f"{tenth:.1f} | {full['seconds']:.1f} | {full['seconds'] / tenth:.1f}"
         print(f"| `{stage}` | {cells} | {full['gb']:.1f} | {full['note']} |")
 
@@ -89,24 +88,25 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=300, help="of each captioner, at full size")
     parser.add_argument("--captioned", type=float, default=1, help="the share that is decoded")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--again", nargs="+", default=[], metavar="STAGE")
+    parser.add_argument("--stages", nargs="+", help="only these; `idle` is the last")
+    parser.add_argument("--fdm", action="store_true", help="switch that branch on")
     options = parser.parse_args()
 
     saved = options.folder / "results.json"
     results = json.loads(saved.read_bytes()) if saved.exists() else {size: {} for size in SIZES}
     for size in options.sizes:
-        workspace = make_workspace(options.folder.resolve() / size, SIZES[size])
+        workspace = make_workspace(options.folder.resolve() / size, SIZES[size], options.fdm)
         steps = max(round(options.steps * SIZES[size]), 1)
         runner = [sys.executable, Path(__file__).with_name("shortened.py"), steps]
         stages = read_yaml(workspace / "dvc.yaml")["stages"]
-        for stage in [*(name for name in stages if name not in NOT_RUN), "idle"]:
-            if stage in results[size] and stage not in options.again:
-                continue
+        for stage in options.stages or [*(s for s in stages if s not in NOT_RUN), "idle"]:
             if stage == "idle":
                 result = idle_repro(workspace)
             else:
                 module = stages[stage]["cmd"].removeprefix("python -m ").split()
                 result = measure([*runner, options.captioned, *module], workspace)
+                if "pipeline.fdm" in module and not options.fdm:
+                    continue  # It has only left its outputs empty.
             print(size, stage, result, file=sys.stderr)
             results[size][stage] = result
             saved.write_text(json.dumps(results, indent=1))

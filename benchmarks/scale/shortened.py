@@ -9,7 +9,10 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
+
+from snoc.workspace.params import load_params
 
 seconds: Counter[str] = Counter()
 
@@ -64,7 +67,9 @@ if __name__ == "__main__":
     steps, captioned, module = int(sys.argv[1]), float(sys.argv[2]), sys.argv[3]
     sys.argv = sys.argv[3:]
     stage = sys.argv[-1].removeprefix("pipeline.")
-    if stage in ("train", "train_base", "train_fdm"):
+    if module == "pipeline.fdm" and not load_params(Path("params.yaml")).fdm.enabled:
+        pass
+    elif stage in ("train", "train_base", "train_fdm"):
         shorten_training(steps)
     elif stage in ("caption", "caption_fdm", "confuse"):
         shorten_captioning(captioned)

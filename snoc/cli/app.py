@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import snoc
+from snoc.cli.cache import cache
 from snoc.cli.caption import caption
 from snoc.cli.imagenet import imagenet
 from snoc.cli.parse import parse
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, preset, caption, score, table, imagenet, parse):
+for command in (init, preset, caption, score, table, imagenet, parse, cache):
     app.command()(command)
 
 

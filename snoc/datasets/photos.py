@@ -3,7 +3,7 @@
 import logging
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -13,10 +13,13 @@ from pillow_heif import register_heif_opener
 
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
+from snoc.runtime.parallel import ahead
 from snoc.store.files import Format, file_sha256
 
 log = logging.getLogger(__name__)
 register_heif_opener()
+
+Size = tuple[int, int]  # width and height
 
 FORMAT = Format("photo list", 1)
 SUFFIXES = {
@@ -32,6 +35,10 @@ TO_UPRIGHT = {  # by EXIF orientation
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+# A JPEG can be decoded at 1/2, 1/4 or 1/8 of its size. That is a coarser filter than resizing's, so
+# it leaves this many times the pixels that are needed along each side.
+MARGIN = 1.5
 
 # Pillow's own limit is below a phone's 200 megapixels. It refuses twice its setting, before it
 # decodes anything, and warns from the setting on.
@@ -73,9 +80,13 @@ class Photo:
         return open_image(self.path)
 
 
-def open_image(path: Path) -> Image.Image:
+def open_image(path: Path, needed: Callable[[Size], Size] | None = None) -> Image.Image:
+    """`needed` gives the size that it will be resized to, so that a large JPEG can come smaller."""
     try:
         with Image.open(path) as file:
+            if needed:
+                width, height = needed(file.size)
+                file.draft(None, (round(width * MARGIN), round(height * MARGIN)))
             file.load()
             return as_shown(file)
     except Image.DecompressionBombError:
@@ -141,23 +152,16 @@ def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo
         raise SnocError(f"{images} holds no photos ({' '.join(sorted(SUFFIXES))}).")
     if donors:
         files += [(donors, name, True) for name in photo_names(donors)]
-    folders = {
-        images / folder
-        for root, name, _ in files
-        if root == images
-        for folder in Path(name).parents[:-1]
-    }
+    subfolders = {name.rpartition("/")[0] for root, name, _ in files if root == images} - {""}
+    folders = {images / path for name in subfolders for path in Path(name, "photo").parents[:-1]}
     if linked := sorted(filter(Path.is_symlink, folders)):
         log.warning(
             f"DVC does not see changes inside linked folders ({first_few(linked)}). "
             "After one, run `dvc repro --force --single-item scan`."
         )
-    photos, unreadable = [], []
-    for folder, name, donor in progress(files, "scan", "photo"):
-        try:
-            photos.append(Photo.read(folder, name, donor))
-        except UnreadablePhoto as error:
-            unreadable.append(error)
+    read = list(progress(ahead(_photo_or_error, files), "scan", "photo", len(files)))
+    photos = [photo for photo in read if isinstance(photo, Photo)]
+    unreadable = [error for error in read if isinstance(error, UnreadablePhoto)]
     if unreadable and not skip_unreadable:
         listing = "".join(f"\n  {error.path}: {error.cause}" for error in unreadable)
         raise SnocError(
@@ -168,6 +172,13 @@ def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo
         paths = [error.path for error in unreadable]
         log.warning(f"Unreadable photos skipped: {len(paths)} ({first_few(paths)}).")
     return photos
+
+
+def _photo_or_error(file: tuple[Path, str, bool]) -> Photo | UnreadablePhoto:
+    try:
+        return Photo.read(*file)
+    except UnreadablePhoto as error:
+        return error
 
 
 def save_photos(photos: list[Photo], path: Path) -> None:

@@ -1,17 +1,30 @@
-"""Where the networks run."""
+"""Where the networks run. Torch is imported only by the functions that need it."""
 
 import logging
 import shutil
+from collections.abc import Callable, Iterator
 from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import torch
+from snoc.runtime.errors import SnocError
+
+if TYPE_CHECKING:
+    import torch
+    from numpy.typing import NDArray
 
 log = logging.getLogger(__name__)
 
+R = TypeVar("R")
+
+GPU_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
+
 
 @cache
-def best_device() -> torch.device:
+def best_device() -> "torch.device":
     """A CUDA GPU where torch can use one, else the CPU. `CUDA_VISIBLE_DEVICES=` forces the CPU."""
+    import torch
+
     try:
         # Not `cuda.is_available()`, which is also true for a card that this build has no code for.
         (torch.ones(1, device="cuda") + 1).item()
@@ -24,3 +37,49 @@ def best_device() -> torch.device:
             )
         return torch.device("cpu")
     return torch.device("cuda")
+
+
+def has_gpu() -> bool:
+    """Whether `best_device` is one. A machine without a driver answers without importing torch."""
+    has_driver = shutil.which("nvidia-smi") or any(Path(file).exists() for file in GPU_FILES)
+    return bool(has_driver) and best_device().type == "cuda"
+
+
+def to_device(array: "NDArray[Any]", device: "torch.device") -> "torch.Tensor":
+    """Through pinned memory on the way to a GPU, so that the copy overlaps with its work."""
+    import torch
+
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+class Batcher:
+    """Cuts work into batches, and halves them for good whenever the GPU runs out of memory."""
+
+    def __init__(self, size: int, way_out: str) -> None:
+        """`way_out` is what to tell the user if a single item is too much."""
+        self.size, self._way_out = size, way_out
+
+    def map(self, function: Callable[[range], R], count: int) -> Iterator[R]:
+        """The result of each stretch of `range(count)`, in order."""
+        import torch
+
+        done = 0
+        while done < count:
+            batch = range(done, min(done + self.size, count))
+            try:
+                result = function(batch)
+            except torch.OutOfMemoryError:
+                self.halve(len(batch))
+            else:
+                done = batch.stop
+                yield result
+
+    def halve(self, failed: int) -> None:
+        if failed == 1:
+            raise SnocError(
+                f"The GPU runs out of memory even in batches of one. {self._way_out}, or use the "
+                "CPU by setting CUDA_VISIBLE_DEVICES to nothing."
+            ) from None
+        self.size = failed // 2
+        log.warning(f"The GPU ran out of memory. Going on in batches of {self.size}.")

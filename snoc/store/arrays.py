@@ -79,7 +79,7 @@ class ArrayStore:
         array = self._array(name)
         with tempfile.TemporaryFile(dir=self.path.parent) as file:
             for start in range(0, array.shape[0], SHARD_ROWS):
-                file.write(self._read(array, slice(start, start + SHARD_ROWS)).tobytes())
+                file.write(self._read(array, slice(start, start + SHARD_ROWS)).data)
             file.flush()
             return np.asarray(np.memmap(file, array.dtype, "r", shape=array.shape))
 

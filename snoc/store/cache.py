@@ -9,17 +9,21 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from snoc.store.files import atomic, digest
+from snoc.store.files import atomic, digest, write_json
 
 VERSION = 1
+DESCRIPTION = "about.json"
 
+Kind = Literal["extraction", "networks", "checkpoints", "downloads"]
 Entry = dict[str, NDArray[Any]]
 
 
@@ -27,11 +31,37 @@ def cache_dir() -> Path:
     return Path(os.environ.get("SNOC_CACHE_DIR") or user_cache_path("snoc")).expanduser()
 
 
+@dataclass(frozen=True)
+class CacheFolder:
+    """A folder that says what it holds, and by its time stamp when it was last used."""
+
+    kind: Kind
+    name: str
+    description: Mapping[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return cache_dir().absolute() / self.kind / self.name
+
+    def created(self) -> Path:
+        if not (self.path / DESCRIPTION).exists():
+            write_json(self.path / DESCRIPTION, self.description)
+        with suppress(PermissionError):  # Another user may have made it.
+            os.utime(self.path)
+        return self.path
+
+
 class ExtractionCache:
     """The entries of one extractor, identified by all that decides its output."""
 
     def __init__(self, fingerprint: Mapping[str, Any]) -> None:
-        self.folder = cache_dir() / "extraction" / digest([VERSION, fingerprint])
+        folder = CacheFolder("extraction", digest([VERSION, fingerprint]), fingerprint)
+        self.folder = folder.path
+        with suppress(OSError):  # A cache that cannot be written to can still be read.
+            folder.created()
+
+    def __contains__(self, key: str) -> bool:
+        return self._path(key).exists()
 
     def get(self, key: str) -> Entry | None:
         """The entry, or None when it is absent or fails its archive's checksum."""

@@ -5,49 +5,57 @@ and the global feature. So detecting, pooling and encoding run each backbone onc
 """
 
 import hashlib
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL.Image import Image
 
 from snoc.runtime.errors import SnocError
+from snoc.runtime.parallel import ahead
 from snoc.store.cache import Entry, ExtractionCache
 from snoc.store.files import digest
+from snoc.vision.networks import ImageNetwork
 from snoc.vision.pooling import pool_boxes
-from snoc.vision.protocols import BY_NAME, Detections, Detector, Encoder, Floats
+from snoc.vision.protocols import BY_NAME, Detections, Detector, Encoder, Encoding, Floats
+from snoc.vision.protocols import Picture as Picture
 
 
-class Picture(Protocol):
-    """A photo that is known by its content, and decoded only if the cache lacks it."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def sha256(self) -> str: ...
-
-    def open(self) -> Image: ...
+class Job(NamedTuple):
+    photo: Picture
+    boxes: Floats | None = None  # (R, 4): what an encoder is to pool
 
 
-class CachedDetector:
+class Cached(ABC):
+    def __init__(self, fingerprint: Mapping[str, Any]) -> None:
+        self.cache = ExtractionCache(fingerprint)
+
+    def missing(self, jobs: Iterable[Job]) -> list[Job]:
+        """Those that the cache lacks, and one of each set of copies."""
+        distinct = {self._key(job): job for job in jobs}
+        return [job for key, job in distinct.items() if key not in self.cache]
+
+    @abstractmethod
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        """Compute and cache each job's entry, in order."""
+
+    @abstractmethod
+    def _key(self, job: Job) -> str: ...
+
+    def _entry(self, job: Job) -> Entry:
+        if (entry := self.cache.get(self._key(job))) is None:
+            [entry] = self.run([job])
+        return entry
+
+
+class CachedDetector(Cached):
     def __init__(self, detector: Detector) -> None:
+        super().__init__(fingerprint := detector.fingerprint)
         self._detector = detector
-        self._cache = ExtractionCache(fingerprint := detector.fingerprint)
         self._by_name = fingerprint.get(BY_NAME, False)
 
     def detections(self, photo: Picture) -> Detections:
-        key = f"{photo.sha256}-{digest(photo.name)}" if self._by_name else photo.sha256
-        entry = self._cache.get(key)
-        if entry is None:
-            found = self._detector.detect(photo.open(), photo.name)
-            entry = {
-                "boxes": found.boxes.astype(np.float32),
-                "scores": found.scores.astype(np.float32),
-                "labels": found.labels.astype(np.int32),
-                "features": found.features.astype(np.float16),
-            }
-            self._cache.put(key, entry)
-        return Detections(**entry)
+        return Detections(**self._entry(Job(photo)))
 
     def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """The features that the detector's own head gave to its `boxes`: (R, D)."""
@@ -59,30 +67,56 @@ class CachedDetector:
         distances = np.abs(boxes[:, None] - found.boxes).sum(-1)
         return found.features[distances.argmin(1)] if distances.size else found.features[:0]
 
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        for job, found in zip(jobs, self._detect([job.photo for job in jobs]), strict=True):
+            entry: Entry = {
+                "boxes": found.boxes.astype(np.float32),
+                "scores": found.scores.astype(np.float32),
+                "labels": found.labels.astype(np.int32),
+                "features": found.features.astype(np.float16),
+            }
+            self.cache.put(self._key(job), entry)
+            yield entry
 
-class CachedEncoder:
+    def _detect(self, photos: Sequence[Picture]) -> Iterator[Detections]:
+        if isinstance(self._detector, ImageNetwork):
+            return self._detector.stream(photos)
+        images = ahead(lambda photo: photo.open(), photos, lead=2)
+        return map(self._detector.detect, images, (photo.name for photo in photos))
+
+    def _key(self, job: Job) -> str:
+        photo = job.photo
+        return f"{photo.sha256}-{digest(photo.name)}" if self._by_name else photo.sha256
+
+
+class CachedEncoder(Cached):
     def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder.fingerprint)
         self._encoder = encoder
-        self._cache = ExtractionCache(encoder.fingerprint)
 
     def feature(self, photo: Picture) -> Floats:
         """The global feature: (G,)."""
-        entry = self._cache.get(photo.sha256) or self._run(photo, np.zeros((0, 4), np.float32))
-        return entry["feature"]
+        return self._entry(Job(photo))["feature"]
 
     def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """The feature map pooled over each of the `boxes`: (R, D)."""
-        entry = self._cache.get(_regions_key(photo, boxes)) or self._run(photo, boxes)
-        return entry["regions"]
+        return self._entry(Job(photo, boxes))["regions"]
 
-    def _run(self, photo: Picture, boxes: Floats) -> Entry:
-        encoding = self._encoder.encode(photo.open())
-        feature = {"feature": encoding.feature.astype(np.float16)}
-        regions = {"regions": pool_boxes(encoding.feature_map, boxes).astype(np.float16)}
-        self._cache.put(photo.sha256, feature)
-        self._cache.put(_regions_key(photo, boxes), regions)
-        return feature | regions
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        for job, encoding in zip(jobs, self._encode([job.photo for job in jobs]), strict=True):
+            entry: Entry = {"feature": encoding.feature.astype(np.float16)}
+            self.cache.put(self._key(Job(job.photo)), entry)
+            if job.boxes is not None:
+                entry = {"regions": pool_boxes(encoding.feature_map, job.boxes).astype(np.float16)}
+                self.cache.put(self._key(job), entry)
+            yield entry
 
+    def _encode(self, photos: Sequence[Picture]) -> Iterator[Encoding]:
+        if isinstance(self._encoder, ImageNetwork):
+            return self._encoder.stream(photos)
+        return map(self._encoder.encode, ahead(lambda photo: photo.open(), photos, lead=2))
 
-def _regions_key(photo: Picture, boxes: Floats) -> str:
-    return f"{photo.sha256}-{hashlib.sha256(boxes.tobytes()).hexdigest()[:16]}"
+    def _key(self, job: Job) -> str:
+        if job.boxes is None:
+            return job.photo.sha256
+        return f"{job.photo.sha256}-{hashlib.sha256(job.boxes.tobytes()).hexdigest()[:16]}"

@@ -18,6 +18,21 @@ Ints = NDArray[np.integer[Any]]
 BY_NAME = "by_name"
 
 
+class Picture(Protocol):
+    """A photo that is known by its content, and decoded only if the cache lacks it.
+
+    One that also has a `path` may be decoded from that file, at a reduced size.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sha256(self) -> str: ...
+
+    def open(self) -> Image: ...
+
+
 class Detections(NamedTuple):
     """At most `detector.top` boxes, the most confident first."""
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from snoc.datasets.photos import Photo
 from snoc.runtime.console import progress
 from snoc.store.arrays import ArrayStore
-from snoc.vision.extraction import CachedDetector, CachedEncoder
+from snoc.vision.executors import fill_cache
+from snoc.vision.extraction import CachedDetector, CachedEncoder, Job
 from snoc.vision.protocols import Detector, Encoder
 from snoc.vision.regions import (
     DETECTIONS,
@@ -21,7 +22,8 @@ from snoc.vision.regions import (
 
 def store_detections(path: Path, photos: Sequence[Photo], detector: Detector, top: int) -> None:
     cached = CachedDetector(detector)
-    rows = (detection_row(cached.detections(p), top) for p in progress(photos, "detect", "photo"))
+    fill_cache(cached, map(Job, photos), "detect")
+    rows = (detection_row(cached.detections(p), top) for p in progress(photos, "store", "photo"))
     attrs = {"fingerprint": detector.fingerprint, "classes": detector.classes}
     ArrayStore.write(path, DETECTIONS, rows, len(photos), attrs)
 
@@ -29,16 +31,17 @@ def store_detections(path: Path, photos: Sequence[Photo], detector: Detector, to
 def store_regions(
     path: Path, photos: Sequence[Photo], regions: Regions, source: CachedDetector | CachedEncoder
 ) -> None:
+    boxes = [b[labels != EMPTY] for b, labels in zip(regions.boxes, regions.labels, strict=True)]
+    fill_cache(source, map(Job, photos, boxes), "pool")
     rows = (
-        {"features": padded(source.regions(photo, boxes[labels != EMPTY]), len(labels))}
-        for photo, boxes, labels in zip(
-            progress(photos, "pool", "photo"), regions.boxes, regions.labels, strict=True
-        )
+        {"features": padded(source.regions(photo, own), regions.labels.shape[1])}
+        for photo, own in zip(progress(photos, "store", "photo"), boxes, strict=True)
     )
     ArrayStore.write(path, REGION_FEATURES, rows, len(photos), {})
 
 
 def store_features(path: Path, photos: Sequence[Photo], encoder: Encoder) -> None:
     cached = CachedEncoder(encoder)
-    rows = ({"features": cached.feature(p)} for p in progress(photos, "encode", "photo"))
+    fill_cache(cached, map(Job, photos), "encode")
+    rows = ({"features": cached.feature(p)} for p in progress(photos, "store", "photo"))
     ArrayStore.write(path, GLOBAL_FEATURES, rows, len(photos), {"fingerprint": encoder.fingerprint})

@@ -1,7 +1,8 @@
 """What the torch back ends share: photos into tensors, and a faster form of a frozen network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,9 +23,31 @@ def pixels(
 ) -> Tensor:
     """The whole photo, resized to (width, height) and normalised: (1, 3, height, width)."""
     resized = np.array(image.resize(size, Image.Resampling.BILINEAR))
-    values = torch.from_numpy(resized).to(best_device()) / 255
-    values = (values - values.new_tensor(mean)) / values.new_tensor(std)
-    return values[None].permute(0, 3, 1, 2)
+    return _normalised(torch.from_numpy(resized)[None].to(best_device()), mean, std)
+
+
+class FromPixels(nn.Module):
+    """A network as runtimes take it: from (B, height, width, 3) bytes to a tuple of tensors."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        outputs: Callable[[Any, Tensor], tuple[Tensor, ...]],
+        mean: Sequence[float] = IMAGENET_MEAN,
+        std: Sequence[float] = IMAGENET_STD,
+    ) -> None:
+        """`outputs` calls the network on normalised photos, (B, 3, height, width)."""
+        super().__init__()
+        self.network, self._outputs, self._mean, self._std = network, outputs, mean, std
+        self.eval()
+
+    def forward(self, photos: Tensor) -> tuple[Tensor, ...]:
+        return self._outputs(self.network, _normalised(photos, self._mean, self._std))
+
+
+def _normalised(photos: Tensor, mean: Sequence[float], std: Sequence[float]) -> Tensor:
+    values = photos.float() / 255
+    return ((values - values.new_tensor(mean)) / values.new_tensor(std)).permute(0, 3, 1, 2)
 
 
 def fold_batch_norms(network: nn.Module, norm_class: type[nn.Module], eps: float = 1e-5) -> None:

@@ -231,3 +231,20 @@ def test_the_list_has_donors_last_and_identifies_photos_by_content(tmp_path):
     assert photos[0].sha256 != photos[1].sha256 == photos[2].sha256
     save_photos(photos, tmp_path / "photos.json")
     assert load_photos(tmp_path / "photos.json") == photos
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "decoded"),
+    [
+        ("a.jpg", (1600, 1200), (300, 400)),
+        ("a.jpg", (400, 300), (300, 400)),
+        ("a.png", (800, 600), (600, 800)),
+    ],
+)
+def test_only_a_large_jpeg_is_decoded_at_a_reduced_size_and_still_upright(
+    name, size, decoded, tmp_path
+):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # turned by a quarter
+    Image.new("RGB", size, "red").save(tmp_path / name, exif=exif)
+    assert open_image(tmp_path / name, needed=lambda _: (160, 120)).size == decoded

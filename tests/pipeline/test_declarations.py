@@ -15,6 +15,7 @@ STAGES = {
     name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()
 }
 EXTRACTION = ["scan", "detect", "pool", "encode"]
+ONLY_CHECKED = {"detect": {"encoder"}}  # read to fail early, and without effect on the output
 
 
 def files_of(stage):
@@ -38,7 +39,7 @@ def test_every_module_that_a_stage_imports_is_declared(stage):
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_parameter_that_a_stage_reads_is_declared(stage):
     scripts = [file for file in files_of(stage) if file.startswith("pipeline/")]
-    read = set().union(*map(parameters_read, scripts))
+    read = set().union(*map(parameters_read, scripts)) - ONLY_CHECKED.get(stage, set())
     assert [name for name in read if not covers(STAGES[stage]["params"], name, ".")] == []
     related = [
         d

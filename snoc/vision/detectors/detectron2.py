@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from snoc.runtime.device import best_device, has_gpu
 from snoc.runtime.errors import SnocError
 from snoc.store.files import digest
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
+from snoc.vision.runtimes.pytorch import inference, runtime_name
 from snoc.vision.weights import WeightsFile, downloading
 
 # Old checkpoints hold these, which the config now decides.
@@ -32,6 +34,7 @@ class Detectron2Detector:
         if params.config and not params.weights:
             raise SnocError(f"detector.config is {params.config}, so set detector.weights too.")
         self._params = params
+        self._half = params.precision == "fast" and has_gpu()
         self._weights = WeightsFile(params.weights) if params.weights else None
 
     @property
@@ -42,7 +45,7 @@ class Detectron2Detector:
             **self._params.model_dump(include={"backend", "size", "max_size", "top"}),
             "config": digest([model, config.INPUT.FORMAT, config.TEST.DETECTIONS_PER_IMAGE]),
             "weights": self._weights.sha256 if self._weights else config.MODEL.WEIGHTS,
-            "runtime": "torch-fp32",
+            "runtime": runtime_name(self._half),
         }
 
     @cached_property
@@ -76,7 +79,7 @@ class Detectron2Detector:
         inputs = {"image": torch.from_numpy(photo.astype(np.float32).transpose(2, 0, 1))}
         maps: dict[str, Any] = {}
         keep_maps = network.backbone.register_forward_hook(lambda _, __, out: maps.update(out))
-        with keep_maps, torch.inference_mode():
+        with keep_maps, inference(self._half):
             found = network([inputs])[0]["instances"][: self._params.top]
             features = _box_features(getattr(network, "roi_heads", None), maps, found.pred_boxes)
         height, width = found.image_size
@@ -121,8 +124,6 @@ class Detectron2Detector:
         config = self._config.clone()
         from detectron2.modeling import build_model
         from detectron2.utils.file_io import PathManager
-
-        from snoc.runtime.device import best_device
 
         architecture = config.MODEL.META_ARCHITECTURE
         if config.MODEL.LOAD_PROPOSALS or architecture in ("ProposalNetwork", "SemanticSegmentor"):

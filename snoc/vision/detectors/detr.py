@@ -3,12 +3,16 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from PIL.Image import Image
 
+from snoc.datasets.photos import Size
 from snoc.runtime.errors import SnocError
 from snoc.vision.hub import HubModel
+from snoc.vision.networks import ImageNetwork
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
+from snoc.vision.runtimes import Frozen, Outputs
 
 # COCO numbers 90 classes but has boxes for 80, so a detector trained on it never finds these.
 NEVER_BOXED_IN_COCO = {
@@ -17,37 +21,39 @@ NEVER_BOXED_IN_COCO = {
 }  # fmt: skip
 
 
-class Detr:
+class Detr(ImageNetwork[Detections]):
     """A box's feature is the decoder's output for the query that found it."""
 
     def __init__(self, params: DetectorParams) -> None:
+        super().__init__(params.precision)
         self._params = params
         self._model = HubModel(params.name, params.revision)
 
     @property
-    def fingerprint(self) -> dict[str, Any]:
+    def frozen(self) -> Frozen:
         settings = self._params.model_dump(include={"backend", "size", "max_size", "top"})
-        return {**settings, "revision": self._model.commit, "runtime": "torch-fp32"}
+        return Frozen({**settings, "revision": self._model.commit}, self._load, side=None)
 
     @property
     def classes(self) -> list[str]:
         return list(self._labels.values())
 
     def detect(self, image: Image, name: str) -> Detections:
-        import torch
+        return self.run(image)
 
-        from snoc.vision.tensors import pixels
+    def _input_size(self, size: Size) -> Size:
+        scale = min(self._params.size / min(size), self._params.max_size / max(size))
+        width, height = (max(round(side * scale), 32) for side in size)
+        return width, height
 
-        scale = min(self._params.size / min(image.size), self._params.max_size / max(image.size))
-        width, height = (max(round(side * scale), 32) for side in image.size)
-        with torch.inference_mode():
-            output = self._network(pixel_values=pixels(image, (width, height)))
-        scores, labels = output.logits[0].softmax(-1)[:, list(self._labels)].max(-1)
-        top = scores.argsort(descending=True, stable=True)[: self._params.top]
-        centre, extent = output.pred_boxes[0].split(2, dim=-1)
-        boxes = torch.cat([centre - extent / 2, centre + extent / 2], dim=-1).clamp(0, 1)
-        found = boxes, scores, labels, output.last_hidden_state[0]
-        return Detections(*(values[top].cpu().numpy() for values in found))
+    def _read(self, outputs: Outputs) -> Detections:
+        probabilities, boxes, features = outputs
+        of_classes = probabilities[:, list(self._labels)]
+        scores, labels = of_classes.max(1), of_classes.argmax(1)
+        top = np.argsort(-scores, kind="stable")[: self._params.top]
+        centre, extent = np.hsplit(boxes[top], 2)
+        corners = np.hstack([centre - extent / 2, centre + extent / 2]).clip(0, 1)
+        return Detections(corners, scores[top], labels[top], features[top])
 
     @cached_property
     def _labels(self) -> dict[int, str]:
@@ -61,15 +67,18 @@ class Detr:
         labels = sorted((int(index), name) for index, name in config["id2label"].items())
         return {i: name for i, name in labels if name not in ("N/A", NEVER_BOXED_IN_COCO.get(i))}
 
-    @cached_property
-    def _network(self) -> Any:
+    def _load(self) -> Any:
         import torch
         from transformers.models.detr import modeling_detr
 
-        from snoc.runtime.device import best_device
-        from snoc.vision.tensors import fold_batch_norms
+        from snoc.vision.tensors import FromPixels, fold_batch_norms
 
         with torch.inference_mode(False):
             network = self._model.load(modeling_detr.DetrForObjectDetection)
             fold_batch_norms(network, modeling_detr.DetrFrozenBatchNorm2d)
-            return network.to(best_device(), memory_format=torch.channels_last)
+            return FromPixels(network.to(memory_format=torch.channels_last), _outputs)
+
+
+def _outputs(network: Any, photos: Any) -> tuple[Any, ...]:
+    output = network(pixel_values=photos)
+    return output.logits.softmax(-1), output.pred_boxes, output.last_hidden_state

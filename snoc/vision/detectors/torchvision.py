@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from snoc.runtime.device import best_device, has_gpu
 from snoc.runtime.errors import SnocError
 from snoc.vision.params import DetectorParams
 from snoc.vision.protocols import Detections
+from snoc.vision.runtimes.pytorch import inference, runtime_name
 from snoc.vision.weights import WeightsFile, downloading
 
 PUBLISHED = "COCO_V1"
@@ -39,6 +41,7 @@ class TorchvisionDetector:
                 "detector.weights too. The published weights have COCO's classes."
             )
         self._params = params
+        self._half = params.precision == "fast" and has_gpu()
         self._weights = WeightsFile(params.weights) if params.weights else None
         self._logits = (None, *params.classes) if params.classes else COCO_LOGITS
 
@@ -46,21 +49,19 @@ class TorchvisionDetector:
     def fingerprint(self) -> dict[str, Any]:
         settings = self._params.model_dump(include={"backend", "name", "size", "max_size", "top"})
         weights = self._weights.sha256 if self._weights else PUBLISHED
-        classes = len(self.classes)
-        return {**settings, "weights": weights, "classes": classes, "runtime": "torch-fp32"}
+        classes, runtime = len(self.classes), runtime_name(self._half)
+        return {**settings, "weights": weights, "classes": classes, "runtime": runtime}
 
     @property
     def classes(self) -> list[str]:
         return [name for name in self._logits if name is not None]
 
     def detect(self, image: Image, name: str) -> Detections:
-        import torch
-
         from snoc.vision.tensors import pixels
 
         network = self._network
         run = _two_stages if hasattr(network, "roi_heads") else _one_stage
-        with torch.inference_mode():
+        with inference(self._half):
             found = run(network, pixels(image, image.size, mean=[0], std=[1])[0])
         boxes, scores, logits, features = (values.cpu().numpy() for values in found)
         is_class = np.array([name is not None for name in self._logits])
@@ -71,8 +72,6 @@ class TorchvisionDetector:
     @cached_property
     def _network(self) -> Any:
         from torchvision.models import detection, get_model, list_models
-
-        from snoc.runtime.device import best_device
 
         name, known = self._params.name, list_models(detection, exclude="keypoint*")
         if name not in known:

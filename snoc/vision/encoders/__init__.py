@@ -22,3 +22,12 @@ def make_encoder(params: EncoderParams) -> Encoder:
             from snoc.vision.encoders.colours import ColourEncoder
 
             return ColourEncoder()
+
+
+def check_encoder(params: EncoderParams) -> None:
+    """Refuse a name or a file that does not exist, without loading the network."""
+    _ = make_encoder(params).fingerprint
+    if params.backend == "timm" and params.weights:
+        from snoc.vision.encoders.timm import settings_of
+
+        settings_of(params.name)

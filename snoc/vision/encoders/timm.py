@@ -4,54 +4,33 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from PIL.Image import Image
-
 from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.vision.encoders.layouts import from_hidden_state
 from snoc.vision.hub import HubModel
+from snoc.vision.networks import SquareEncoder
 from snoc.vision.params import EncoderParams
-from snoc.vision.protocols import Encoding, Floats
+from snoc.vision.protocols import Encoding
+from snoc.vision.runtimes import Frozen, Outputs
 from snoc.vision.weights import WeightsFile
 
 
-class TimmEncoder:
-    """The photo is squashed to a square and not cropped, so that every box lies on the map."""
-
+class TimmEncoder(SquareEncoder):
     def __init__(self, params: EncoderParams) -> None:
-        self._params = params
+        super().__init__(params)
         self._weights = WeightsFile(params.weights) if params.weights else None
 
     @property
-    def fingerprint(self) -> dict[str, Any]:
-        settings = {"backend": "timm", "size": self._params.size, "runtime": "torch-fp32"}
-        if self._weights:
-            return {**settings, "name": self._params.name, "weights": self._weights.sha256}
-        return {**settings, "revision": self._published.commit}
+    def frozen(self) -> Frozen:
+        source = (
+            {"name": self._params.name, "weights": self._weights.sha256}
+            if self._weights
+            else {"revision": self._published.commit}
+        )
+        size = self._params.size
+        return Frozen({"backend": "timm", "size": size, **source}, self._load, size)
 
-    def encode(self, image: Image) -> Encoding:
-        import torch
-
-        network = self._network
-        with torch.inference_mode():
-            hidden = network.forward_features(self._pixels(image))[0]
-        if hidden.ndim == 3 and getattr(network, "output_fmt", None) == "NHWC":
-            hidden = hidden.permute(2, 0, 1)
-        return from_hidden_state(hidden.cpu().numpy())
-
-    def classify(self, image: Image) -> Floats:
-        """The probability of each class of the published network's classifier."""
-        import torch
-
-        network = self._network
-        with torch.inference_mode():
-            probabilities: Floats = network(self._pixels(image))[0].softmax(-1).cpu().numpy()
-        return probabilities
-
-    def _pixels(self, image: Image) -> Any:
-        from snoc.vision.tensors import pixels
-
-        settings, size = self._network.pretrained_cfg, self._params.size
-        return pixels(image, (size, size), settings["mean"], settings["std"])
+    def _read(self, outputs: Outputs) -> Encoding:
+        return from_hidden_state(*outputs)
 
     @cached_property
     def _published(self) -> HubModel:
@@ -60,14 +39,14 @@ class TimmEncoder:
             name = f"timm/{name}" if "." in name else _default_repository(name)
         return HubModel(name, self._params.revision)
 
-    @cached_property
-    def _network(self) -> Any:
-        from snoc.runtime.device import best_device
+    def _load(self) -> Any:
+        from snoc.vision.tensors import FromPixels
 
-        network = self._load_local(self._weights) if self._weights else self._load_published()
-        return network.to(best_device()).eval()
+        network = self._load_local(self._weights) if self._weights else self.load_published()
+        settings = network.pretrained_cfg
+        return FromPixels(network, _hidden_state, settings["mean"], settings["std"])
 
-    def _load_published(self) -> Any:
+    def load_published(self) -> Any:
         model = self._published
         if "architecture" not in model.read_json("config.json"):
             raise SnocError(
@@ -83,7 +62,7 @@ class TimmEncoder:
 
     def _load_local(self, weights: WeightsFile) -> Any:
         name, size = self._params.name, self._params.size
-        classifier = _settings(name).classifier or ()
+        classifier = settings_of(name).classifier or ()
         layers = [classifier] if isinstance(classifier, str) else classifier
         network = self._create(name, num_classes=0)
         spare = [f"{layer}.*" for layer in layers]
@@ -98,7 +77,13 @@ class TimmEncoder:
         return timm.create_model(name, pretrained_cfg_overlay=size, **options)
 
 
-def _settings(name: str) -> Any:
+def _hidden_state(network: Any, photos: Any) -> tuple[Any]:
+    hidden = network.forward_features(photos)
+    channels_last = hidden.ndim == 4 and getattr(network, "output_fmt", None) == "NHWC"
+    return (hidden.permute(0, 3, 1, 2) if channels_last else hidden,)
+
+
+def settings_of(name: str) -> Any:
     """What timm knows of the weights that go by this name."""
     import timm
 
@@ -113,7 +98,7 @@ def _settings(name: str) -> Any:
 
 
 def _default_repository(name: str) -> str:
-    repository: str | None = _settings(name).hf_hub_id
+    repository: str | None = settings_of(name).hf_hub_id
     if not repository:
         raise SnocError(f"timm has no weights for {name} on the hub. Set encoder.weights.")
     return repository

@@ -12,7 +12,7 @@ def test_detections_equal_the_post_processing_of_transformers(scene):
     import torch
     from transformers import AutoImageProcessor, DetrForObjectDetection
 
-    params = DetectorParams(size=240, max_size=320, top=5)
+    params = DetectorParams(size=240, max_size=320, top=5, precision="exact")
     detector = make_detector(params)
     found = detector.detect(scene, "")
 

@@ -20,12 +20,12 @@ def saved_encoder(folder, kind, **settings):
     AutoModel.from_config(AutoConfig.for_model(kind, **settings)).save_pretrained(folder)
     preprocessing = {"image_mean": [0.5] * 3, "image_std": [0.5] * 3}
     (folder / "preprocessor_config.json").write_text(json.dumps(preprocessing))
-    return make_encoder(EncoderParams(name=str(folder), size=64))
+    return make_encoder(EncoderParams(name=str(folder), size=64, precision="exact"))
 
 
 @pytest.mark.hub
 def test_dinov2_gives_its_class_token_and_patches(scene):
-    params = EncoderParams(size=112)
+    params = EncoderParams(size=112, precision="exact")
     feature, feature_map = make_encoder(params).encode(scene)
     processor = AutoImageProcessor.from_pretrained(
         params.name, do_resize=False, do_center_crop=False

@@ -11,7 +11,8 @@ from snoc.vision.params import EncoderParams
 
 
 def encoder(name, **settings):
-    return make_encoder(EncoderParams(backend="timm", name=name, size=64, **settings))
+    params = EncoderParams(backend="timm", name=name, size=64, precision="exact", **settings)
+    return make_encoder(params)
 
 
 @torch.no_grad()

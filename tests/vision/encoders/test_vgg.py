@@ -11,7 +11,8 @@ from snoc.vision.params import EncoderParams
 
 @torch.no_grad()
 def test_fc7_and_conv5_equal_torchvisions_forward_pass(vgg16_weights, scene):
-    encoding = make_encoder(EncoderParams(backend="vgg16", weights=vgg16_weights)).encode(scene)
+    params = EncoderParams(backend="vgg16", weights=vgg16_weights, precision="exact")
+    encoding = make_encoder(params).encode(scene)
 
     with torch.device("meta"):
         network = vgg16()

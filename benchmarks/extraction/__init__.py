@@ -1,0 +1,1 @@
+"""Extraction against the way in which research code does it."""

@@ -1,0 +1,98 @@
+"""python -m benchmarks.extraction PHOTOS: snoc's extraction against the baseline's.
+
+Each runs in a process of its own and from an empty cache. One more photo comes first, and what that
+takes (imports, loading, conversion) is the start-up, which is not in the rate.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.extraction.agreement import Extracted, agreement
+from snoc.datasets.photos import Photo, photo_names
+from snoc.runtime.parallel import cores
+from snoc.store.files import read_lines
+
+
+class Measured(NamedTuple):
+    start_up: float
+    rate: float
+    peak_mb: float
+    size: int
+
+
+def measure(way: str, photos: list[Photo], folder: Path) -> Measured:
+    import resource
+
+    os.environ["SNOC_CACHE_DIR"] = str(folder / f"{way}-cache")
+    output, start = folder / way, time.perf_counter()
+    output.mkdir(parents=True, exist_ok=True)
+    if way == "baseline":
+        from benchmarks.extraction import baseline
+
+        extract = baseline.load()
+    else:
+        from benchmarks.extraction import stages
+
+        extract = stages.load(way)
+    extract(photos[:1], output)
+    ready = time.perf_counter()
+    if len(photos) > 1:
+        extract(photos[1:], output)
+    rate = (len(photos) - 1) / (time.perf_counter() - ready)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
+    return Measured(ready - start, rate, peak, size)
+
+
+def in_a_new_process(way: str, photos: list[Photo], folder: Path) -> Measured:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(measure, way, photos, folder).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path, help="a folder")
+    parser.add_argument("--list", type=Path, help="the names of the files to choose from")
+    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--ways", nargs="+", choices=["fast", "exact"], default=["fast"])
+    parser.add_argument("--keep", type=Path, help="a new folder for the outputs and the caches")
+    options = parser.parse_args()
+
+    names = read_lines(options.list) if options.list else photo_names(options.photos)
+    count = min(options.count, len(names) - 1)
+    chosen = [names[index * len(names) // (count + 1)] for index in range(count + 1)]
+    photos = [Photo.read(options.photos, name) for name in chosen]
+    if folder := options.keep:
+        folder.mkdir(parents=True)
+    else:
+        folder = Path(tempfile.mkdtemp())
+
+    print(f"{count} photos on {cores()} cores")
+    baseline = None
+    for way in ["baseline", *options.ways]:
+        if way == "fast":
+            first = in_a_new_process(way, photos[:1], folder)
+            print(f"fast, converting: start-up {first.start_up:.0f} s, peak {first.peak_mb:.0f} MB")
+            shutil.rmtree(folder / "fast-cache" / "extraction")
+        run = in_a_new_process(way, photos, folder)
+        baseline = baseline or run
+        print(
+            f"{way}: {run.rate:.2f} photos a second ({run.rate / baseline.rate:.2f}x), start-up "
+            f"{run.start_up:.0f} s, peak {run.peak_mb:.0f} MB, {run.size // count} bytes a photo",
+            flush=True,
+        )
+        if way != "baseline":
+            print(agreement(Extracted.read(folder / "baseline"), Extracted.read(folder / way)))
+    if not options.keep:
+        shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""What `detect`, `pool` and `encode` do."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from snoc.datasets.photos import Photo
+from snoc.vision.detectors import make_detector
+from snoc.vision.encoders import make_encoder
+from snoc.vision.extraction import CachedEncoder
+from snoc.vision.params import DetectorParams, EncoderParams, Precision
+from snoc.vision.regions import Regions
+from snoc.vision.stores import store_detections, store_features, store_regions
+
+
+def load(precision: Precision) -> Callable[[Sequence[Photo], Path], None]:
+    params = DetectorParams(precision=precision)
+    detector, encoder = make_detector(params), make_encoder(EncoderParams(precision=precision))
+
+    def extract(photos: Sequence[Photo], folder: Path) -> None:
+        store_detections(folder / "detections.zarr", photos, detector, params.top)
+        regions = Regions.load(folder / "detections.zarr")
+        store_regions(folder / "regions.zarr", photos, regions, CachedEncoder(encoder))
+        store_features(folder / "features.zarr", photos, encoder)
+
+    return extract
