@@ -22,7 +22,9 @@ from snoc.vision.regions import (
 
 def store_detections(path: Path, photos: Sequence[Photo], detector: Detector, top: int) -> None:
     cached = CachedDetector(detector)
-    fill_cache(cached, map(Job, photos), "detect")
+    # Photos of one shape fill a GPU's batch, and share the kernels that OpenVINO makes for it.
+    by_shape = sorted(photos, key=lambda photo: photo.width / photo.height)
+    fill_cache(cached, map(Job, by_shape), "detect")
     rows = (detection_row(cached.detections(p), top) for p in progress(photos, "store", "photo"))
     attrs = {"fingerprint": detector.fingerprint, "classes": detector.classes}
     ArrayStore.write(path, DETECTIONS, rows, len(photos), attrs)
