@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run test lint ablations
+.PHONY: run test test-slow lint docs ablations
 
 run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	$(VENV)/bin/dvc repro
@@ -16,7 +16,13 @@ run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	@echo "  snoc init ../mine --images PHOTOS --captions FILE --novel zebra,pizza"
 
 test: $(VENV)/.installed
-	OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup -m "not slow"
+
+test-slow: $(VENV)/.installed  ## kills real runs, fills their disk and damages their files
+	OMP_NUM_THREADS=1 pytest -m slow
+
+docs: $(VENV)/.installed  ## the pages that are written from the code
+	$(VENV)/bin/python docs/generate.py
 
 lint: $(VENV)/.installed
 	ruff check . && ruff format --check . && mypy && lint-imports

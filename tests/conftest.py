@@ -8,6 +8,16 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=3, help="How many runs the fault test kills.")
+    parser.addoption("--kill-seed", type=int, default=0, help="Of the moments of those kills.")
+
+
+def pytest_generate_tests(metafunc):
+    if "kill" in metafunc.fixturenames:
+        metafunc.parametrize("kill", range(metafunc.config.getoption("kills")))
+
+
 @pytest.fixture(autouse=True)
 def cache_dir(tmp_path_factory, monkeypatch):
     """No test reads or fills the user's own cache."""

@@ -1,21 +1,49 @@
 """Running a stage: checked parameters in, and one message out if it fails."""
 
+import gc
+import os
+import signal
+import time
 from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 
 from snoc.runtime.console import reporting
 from snoc.runtime.errors import DamagedError, SnocError
 from snoc.workspace.params import Params as Params
-from snoc.workspace.params import load_params
+from snoc.workspace.params import load_params, read_yaml
+
+# Scripts import this module before torch, whose import makes a million objects and no garbage.
+gc.set_threshold(100_000)
 
 
 def run(main: Callable[[Params], None]) -> None:
     """All parameters are checked, so that a mistake in a late one stops the first stage."""
+    if "DVC_STAGE" in os.environ and os.name == "posix":
+        Thread(target=_end_with_dvc, daemon=True).start()
     with reporting():
         try:
             main(load_params(Path("params.yaml")))
         except DamagedError as error:
-            raise SnocError(
-                f"{error}\n`dvc checkout --force` restores it from DVC's cache; failing that, "
-                "`dvc repro --force` makes it again."
-            ) from None
+            raise SnocError(f"{error}\n`{_mending(error)}` makes it again.") from None
+    gc.freeze()  # or Python would search all those objects once more as it exits
+
+
+def _end_with_dvc() -> None:
+    """A stage that outlived a killed DVC would write into the outputs of the next run.
+
+    DVC starts a stage in its own process group. An orphan gets a parent from outside it.
+    """
+    try:
+        while os.getpgid(os.getppid()) == os.getpgrp():
+            time.sleep(0.2)
+    finally:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _mending(error: DamagedError) -> str:
+    """Not a checkout: DVC trusts a file whose size and time are unchanged, and its own copy."""
+    for name, stage in read_yaml(Path("dvc.yaml"))["stages"].items():
+        if any(str(Path(output)) in str(error) for output in stage.get("outs", [])):
+            return f"dvc repro --force --single-item {name}"
+    return "dvc repro --force"

@@ -121,8 +121,9 @@ def test_a_missing_shard_is_reported_with_the_command_that_mends_it(workspace):
         p for p in (workspace.folder / "data/regions.zarr/features/c").rglob("*") if p.is_file()
     )
     shard.unlink()
-    fails_with(workspace, "`dvc checkout --force`", "python", "-m", "pipeline.memory")
-    workspace.run("dvc", "checkout", "--force")
+    mend = "dvc repro --force --single-item pool"
+    fails_with(workspace, f"`{mend}`", "python", "-m", "pipeline.memory")
+    workspace.run(*mend.split())
     assert shard.exists()
 
 

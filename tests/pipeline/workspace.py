@@ -48,6 +48,18 @@ class Workspace:
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done
 
+    def start(self, *command):
+        """As a shell starts a job: in a process group of its own."""
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            process_group=0,
+        )
+
     def stages_run_by(self, *command):
         return stages_in(self.run(*command).stdout)
 
