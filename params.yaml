@@ -10,18 +10,18 @@ source:  # data that a stage makes; with both lists empty, `data` names your own
   local_copy: null  # a COCO folder that you already have; only what it lacks is downloaded
 
 data:
-  images: data/demo/images
+  images: data/demo/images  # a folder of photos, searched at any depth
   donors: data/demo/donors  # photos of novel objects without captions, for FDM
   on_bad_image: fail  # fail | skip: what a missing or unreadable photo does
-  captions: data/demo/captions.json
+  captions: data/demo/captions.json  # COCO or Karpathy JSON, JSON Lines, a Flickr token file, CSV or TSV
   columns:  # of a table of captions; null finds the usual names
-    image: null
-    caption: null
+    image: null  # holds the photo's file name
+    caption: null  # holds its captions
     group: null  # photos that share a value here stay in one split
   splits: data/demo/splits  # train.txt, val.txt and test.txt; without it, split by a hash
   val_share: 0.1  # of the hash split
-  test_share: 0.1
-  split_seed: 0
+  test_share: 0.1  # of the hash split
+  split_seed: 0  # of the hash split
   novel: [bicycle, umbrella]  # held out of training on purpose, and scored
   hold_out_by: names  # names: any name of the object | dcc-split: the official split's word lists
   min_count: 4  # a rarer word is unknown, and a rarer object is novel
@@ -49,9 +49,9 @@ detector:
 
 encoder:
   backend: transformers  # transformers | timm | vgg16 | colours (no network, for drawings)
-  name: facebook/dinov2-small
-  revision: main
-  weights: pipeline/none
+  name: facebook/dinov2-small  # on the hub or in timm, or a local folder
+  revision: main  # of a hub model
+  weights: pipeline/none  # a local file in place of the published weights
   size: 112  # the photo is resized to a square of this side
   precision: exact  # exact | fast
 
@@ -81,9 +81,9 @@ model:
   proxy: word  # what stands for a retrieved object. word | placeholder (DNOC)
 
 train:
-  epochs: 15
+  epochs: 15  # of cross-entropy; there is no early stopping
   batch: 32  # sentences
-  lr: 0.006
+  lr: 0.006  # Adam's highest learning rate
   schedule: cosine  # cosine | constant
   weight_decay: 0.0  # an L2 penalty, as in Adam
   shrinkage: 0.3  # decay apart from the gradient, as in AdamW
@@ -92,18 +92,18 @@ train:
   hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
   proxy_rate: 0.5  # how often a seen object goes under its nearest class's word
   self_critical:  # fine-tuning on a metric, after cross-entropy
-    epochs: 0
+    epochs: 0  # 0 switches it off
     reward: cider  # cider | meteor
-    lr: 1.0e-05
+    lr: 1.0e-05  # a constant learning rate
 
 decode:
   beam: 6  # 1 is greedy
-  max_length: 20
+  max_length: 20  # tokens in a caption
   length_penalty: 1.0  # a sentence's score is divided by its length to this power
   no_repeats: true  # no object or other content word comes twice in a caption
   novel_bonus: 1.0  # added to the logit of retrieving an object that no training sentence names
   constrain: true  # a caption must name the novel objects that the detector is sure of
-  max_constraints: 2
+  max_constraints: 2  # the most objects that one caption must name
   min_score: 0.95  # of a box that becomes a constraint
   min_area: 0.01  # its least share of the photo
   min_probability: 0.1  # at which its object may be named; at 0 a constraint is always met
@@ -122,17 +122,17 @@ fdm:
     visual_genome: pipeline/none  # its folder; without it, attributes come from the captions
     min_score: 0.7  # of a box that a caption's attributes go to
     min_count: 5  # regions that an attribute needs
-    width: 256
-    epochs: 20
+    width: 256  # of the classifier's hidden layer
+    epochs: 20  # over the described regions
   writer:  # the graph-to-sentence decoder
     networks: 1  # trained apart, and averaged in the search
-    hidden: 64
-    dropout: 0.1
-    epochs: 7
+    hidden: 64  # the width of its network
+    dropout: 0.1  # the share of units that training drops
+    epochs: 7  # over the parsed sentences
     min_steps: 100  # a small data set gets more epochs, up to this many steps
     max_sentences: 50000  # a larger data set is sampled
-    batch_size: 64
-    lr: 0.01
+    batch_size: 64  # sentences
+    lr: 0.01  # AdamW's highest learning rate
     beam: 24  # sentences to choose the most faithful from
   augment:
     pairs: 20  # deformed photos for each novel object, each with up to five sentences

@@ -1,0 +1,84 @@
+"""The manual is whole, and true to the code. `.ci/manual` runs its commands."""
+
+import re
+import shlex
+
+import pytest
+from dvc.cli import parse_args
+from typer.main import get_command
+
+from docs import generate
+from snoc.cli.app import app
+from snoc.workspace.overlays import preset_names
+from snoc.workspace.params import parameter_names
+
+ROOT = generate.DOCS.parent
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
+COMMANDS = get_command(app)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
+
+
+def shell_commands(page):
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        for command in re.split(r" && | [|<>] ", line):
+            yield shlex.split(re.sub(r"^(\w+=\S+ +)+", "", command), comments=True)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES[page], re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_generated_pages_are_up_to_date():
+    stale = [
+        path.name for path, text in generate.pages().items() if path.read_text("utf-8") != text
+    ]
+    assert not stale, "run `make docs`"
+
+
+def test_every_parameter_is_explained():
+    explained = re.findall(r"^\| `(\S+)` \| \S.*(?: \| .*){3}", PAGES["docs/parameters.md"], re.M)
+    assert sorted(explained) == sorted(parameter_names()), "give it a comment in params.yaml"
+
+
+@pytest.mark.parametrize("name", COMMANDS.commands)
+def test_every_command_and_option_is_explained(name):
+    (section,) = [s for s in blocks("docs/commands.md", "text") if f"Usage: snoc {name} [" in s]
+    for option in COMMANDS.commands[name].params:
+        if option.opts[0].startswith("-"):
+            assert option.opts[0] in section
+            assert option.help
+
+
+def test_every_preset_and_page_is_listed():
+    assert [
+        name for name in preset_names() if f"`{name}`" not in PAGES["docs/experiments.md"]
+    ] == []
+    assert [page for page in PAGES if f"({page})" not in PAGES["README.md"]] == ["README.md"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = ((ROOT / page).parent / file).resolve() if file else ROOT / page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target.relative_to(ROOT).as_posix())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def test_commands_parse_even_where_their_data_is_too_large_to_run_them(page):
+    for words in shell_commands(page):
+        match words:
+            case ["snoc", name, *arguments] if not name.startswith("-"):
+                COMMANDS.commands[name].make_context(name, arguments)
+            case ["dvc", *arguments]:
+                changes = getattr(parse_args(arguments), "set_param", [])
+                assert {change.split("=")[0] for change in changes} <= set(parameter_names())
+            case ["make", target, *_]:
+                assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
