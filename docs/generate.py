@@ -60,7 +60,9 @@ def comments() -> dict[tuple[str, ...], str]:
 
 
 def _range(keys: tuple[str, ...]) -> str:
-    section: Any = reduce(lambda model, key: model.model_fields[key].annotation, keys[:-1], Params)
+    section: Any = Params
+    for key in keys[:-1]:
+        section = section.model_fields[key].annotation
     schema = section.model_json_schema()["properties"][keys[-1]]
     return ", ".join(
         f"{sign} {schema[bound]:,}" for bound, sign in _BOUNDS.items() if bound in schema

@@ -21,7 +21,7 @@ TINY = {
     "fdm": {
         "base_epochs": 4,
         "attributes": {"epochs": 2},
-        "writer": {"hidden": 16, "epochs": 1, "min_steps": 10},
+        "writer": {"networks": 1, "beam": 3, "hidden": 16, "epochs": 1, "min_steps": 10},
         "augment": {"pairs": 4},
     },
     "score": {"metrics": ["f1"], "resamples": 0},
