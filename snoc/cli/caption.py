@@ -1,5 +1,6 @@
 """`snoc caption`."""
 
+import gc
 import json
 import logging
 import sys
@@ -53,6 +54,7 @@ def caption(
     ] = None,
 ) -> None:
     """Caption photos with a trained model."""
+    gc.set_threshold(100_000)  # or it spends seconds searching the objects that imports make
     from snoc.captioner.captioner import Captioner
     from snoc.scoring.results import write_results
     from snoc.workspace.params import load_detector_params

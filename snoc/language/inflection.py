@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache
 from typing import Any
+from unittest.mock import patch
 
 # Nouns whose ending misleads about their number.
 _SINGULARS = {
@@ -22,14 +23,13 @@ _PREPOSITION = re.compile(r" (?:of|in|on|with) ")
 # Read letter by letter. Tokens are lower case, so capitals cannot tell.
 _INITIALS = re.compile(r"(?:suv|led|hdmi|[^\Waeiouy_\d]{1,5}|x(?=box|ray|mas).*?)s?\d*")
 _TITLES = {"mr", "mrs", "ms", "st"}
-# Beginnings that sound as they are spelt. Nearly every word has one, and so spares the import.
-_CONSONANT_SOUND = re.compile(r"[bcdfgj-np-tvwz].*[aeiouy]|h(?!eir|on|our|ors$)|y[aeiou]")
-_VOWEL_SOUND = re.compile(r"[ai][a-z]|e[a-tvx-z]|o[a-mo-z]|um")
 
 
 @cache
 def _engine() -> Any:
-    import inflect  # slow to import, and most stages read forms that are already inflected
+    # inflect's import takes seconds, all spent by typeguard to add checks of its arguments.
+    with patch("typeguard.typechecked", lambda function: function):
+        import inflect
 
     return inflect.engine()
 
@@ -88,10 +88,6 @@ def article(word: str) -> str:
         return "an" if vowel else "a"
     if _INITIALS.fullmatch(first) and first not in _TITLES:
         first = first[0].upper()
-    elif _CONSONANT_SOUND.match(word := first.lower()) and not first.isupper():
-        return "a"
-    elif _VOWEL_SOUND.match(word):
-        return "an"
     phrase: str = _engine().a(first)
     return "an" if phrase.startswith("an ") else "a"
 

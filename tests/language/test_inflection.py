@@ -100,9 +100,3 @@ def test_mending_changes_only_articles_and_only_once(tokens):
     mended = mend_articles(tokens)
     assert mend_articles(mended) == mended
     assert all(a == b or {a, b} == {"a", "an"} for a, b in zip(tokens, mended, strict=True))
-
-
-def test_the_article_of_a_plain_word_needs_no_slow_import(monkeypatch):
-    monkeypatch.delattr("snoc.language.inflection._engine")
-    words = ["man", "horse", "young", "elephant", "umbrella"]
-    assert [article.__wrapped__(word) for word in words] == ["a", "a", "a", "an", "an"]
