@@ -24,11 +24,11 @@ from snoc.vision.boxes import overruled
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
 from snoc.vision.examples import Background
-from snoc.vision.extraction import CachedDetector, CachedEncoder, Picture
+from snoc.vision.extraction import CachedDetector, CachedEncoder
 from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
 from snoc.vision.pictures import Source, picture
-from snoc.vision.protocols import Detections, Floats, Ints
+from snoc.vision.protocols import Detections, Floats, Ints, Picture
 from snoc.vision.regions import EMPTY, FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)

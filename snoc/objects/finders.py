@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from snoc.vision.boxes import sure
 from snoc.vision.detectors.owlvit import OwlVit
 from snoc.vision.examples import ExampleIndex
-from snoc.vision.extraction import Picture
 from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
-from snoc.vision.protocols import Detections
+from snoc.vision.protocols import Detections, Picture
 
 OPEN_VOCABULARY = DetectorParams(
     backend="owlvit",
@@ -18,7 +18,7 @@ OPEN_VOCABULARY = DetectorParams(
     size=576,  # half the time of its own 768
     precision="exact",
 )
-MIN_SCORE = 0.95
+MIN_SCORE = 0.85
 
 
 class Finder(Protocol):
@@ -49,4 +49,5 @@ class ByName:
 
     def find(self, photo: Picture, detected: Detections) -> Detections:
         found = self._detector.detect(photo.open(), photo.name)
-        return Detections._make(values[found.scores >= MIN_SCORE] for values in found)
+        kept = found.scores >= MIN_SCORE
+        return sure(found.boxes[kept], found.scores[kept], found.labels[kept])

@@ -13,9 +13,8 @@ from snoc.store.cache import ExtractionCache
 from snoc.store.files import digest
 from snoc.store.tensors import checksum
 from snoc.vision.examples import Background, Candidates, ExampleIndex, unit
-from snoc.vision.extraction import Picture
 from snoc.vision.maps import CachedMaps
-from snoc.vision.protocols import Detections, Floats
+from snoc.vision.protocols import Detections, Floats, Picture
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ import numpy as np
 from snoc.vision.protocols import Detections, Floats, Ints
 
 SAME_REGION = 0.6  # IoU
+SURE = 0.97  # a trained detector's score for an object that a caption should name
 
 
 def areas(boxes: Floats) -> Floats:
@@ -39,6 +40,11 @@ def featureless(boxes: Floats, scores: Floats, labels: Ints) -> Detections:
         labels.astype(np.int32),
         np.zeros((len(boxes), 0), np.float32),
     )
+
+
+def sure(boxes: Floats, strengths: Floats, labels: Ints) -> Detections:
+    """Boxes that passed a test of their own. Their `strengths`, from 0 to 1, only rank them."""
+    return featureless(boxes, SURE + (1 - SURE) * strengths, labels)
 
 
 def overruled(detected: Detections, by: Detections, top: int) -> Detections:

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snoc.vision.boxes import areas, featureless, unrepeated
-from snoc.vision.extraction import Picture
+from snoc.vision.boxes import areas, sure, unrepeated
 from snoc.vision.maps import CachedMaps
-from snoc.vision.protocols import Detections, Floats, Ints
+from snoc.vision.protocols import Detections, Floats, Ints, Picture
 from snoc.vision.regions import padded
 
 # The further similarity that a region needs unless the detector sees in it what it saw in the
@@ -18,7 +17,6 @@ DOUBT = 0.1
 # A part of an object (a wheel) matches better than the whole, so size and boxes count too.
 SIZE_WEIGHT, BOX_WEIGHT = 0.05, 0.25
 A_THING = 0.7  # the score from which the detector's box is taken for one whole thing
-SURE = 0.97  # the least score of a match, on the scale of a trained detector's
 
 
 class Background(NamedTuple):
@@ -85,12 +83,11 @@ class ExampleIndex:
         for place in np.unique(objects[margins >= 0]):
             matches = np.flatnonzero((objects == place) & (margins >= 0))
             # Unsure boxes and windows overlap too freely to count things by.
-            sure = matches[candidates.scores[matches] >= A_THING]
-            kept += {matches[merits[matches].argmax()], *sure}
+            things = matches[candidates.scores[matches] >= A_THING]
+            kept += {matches[merits[matches].argmax()], *things}
         places = np.array(kept, np.intp)
         places = places[unrepeated(candidates.boxes[places], merits[places], len(places))]
-        scores = SURE + (1 - SURE) * margins[places].clip(max=1)
-        return featureless(candidates.boxes[places], scores, objects[places])
+        return sure(candidates.boxes[places], margins[places], objects[places])
 
     @cached_property
     def _index(self) -> Any:

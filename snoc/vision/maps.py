@@ -6,9 +6,8 @@ from itertools import product
 import numpy as np
 
 from snoc.store.cache import Entry, ExtractionCache
-from snoc.vision.extraction import Picture
 from snoc.vision.pooling import pool_boxes
-from snoc.vision.protocols import Encoder, Floats
+from snoc.vision.protocols import Encoder, Floats, Picture
 
 SIDES = np.array([2, 3, 5, 8, 12, 16]) / 16  # of the windows, as shares of the photo's
 LEAST_STEP = 1.5 / 16

@@ -14,7 +14,7 @@ from PIL import Image
 from snoc.datasets.photos import UnreadablePhoto, as_shown, open_image
 from snoc.runtime.errors import SnocError
 from snoc.store.files import file_sha256
-from snoc.vision.extraction import Picture
+from snoc.vision.protocols import Picture
 
 Source = str | PathLike[str] | Image.Image | NDArray[Any]
 

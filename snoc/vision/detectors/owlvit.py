@@ -16,9 +16,9 @@ from snoc.vision.pictures import InMemory
 from snoc.vision.protocols import Detections, Floats
 
 PROMPT = "a photo of a {}"
-# OWL-ViT scores a plain sighting 0.2 where DETR gives 0.99. This line maps its logits to DETR's
-# scale, which the thresholds of the memory and of decoding assume.
-SLOPE, OFFSET = 3.0, 9.0
+# OWL-ViT gives 0.2 where DETR gives 0.95, and the thresholds of the memory and of decoding assume
+# DETR's scale. With its logits put through this line, about as many boxes pass each of them.
+SLOPE, OFFSET = 3.0, 7.3
 
 
 class OwlVit:
