@@ -5,55 +5,15 @@ takes (imports, loading, conversion) is the start-up, which is not in the rate.
 """
 
 import argparse
-import os
 import shutil
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks.extraction.agreement import Extracted, agreement
+from benchmarks.extraction.timing import in_a_new_process
 from snoc.datasets.photos import Photo, photo_names
 from snoc.runtime.parallel import cores
 from snoc.store.files import read_lines
-
-
-class Measured(NamedTuple):
-    start_up: float
-    rate: float
-    peak_mb: float
-    size: int
-
-
-def measure(way: str, photos: list[Photo], folder: Path) -> Measured:
-    import resource
-
-    os.environ["SNOC_CACHE_DIR"] = str(folder / f"{way}-cache")
-    output, start = folder / way, time.perf_counter()
-    output.mkdir(parents=True, exist_ok=True)
-    if way == "baseline":
-        from benchmarks.extraction import baseline
-
-        extract = baseline.load()
-    else:
-        from benchmarks.extraction import stages
-
-        extract = stages.load(way)
-    extract(photos[:1], output)
-    ready = time.perf_counter()
-    if len(photos) > 1:
-        extract(photos[1:], output)
-    rate = (len(photos) - 1) / (time.perf_counter() - ready)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
-    return Measured(ready - start, rate, peak, size)
-
-
-def in_a_new_process(way: str, photos: list[Photo], folder: Path) -> Measured:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure, way, photos, folder).result()
 
 
 def main() -> None:
@@ -84,8 +44,9 @@ def main() -> None:
         run = in_a_new_process(way, photos, folder)
         baseline = baseline or run
         print(
-            f"{way}: {run.rate:.2f} photos a second ({run.rate / baseline.rate:.2f}x), start-up "
-            f"{run.start_up:.0f} s, peak {run.peak_mb:.0f} MB, {run.size // count} bytes a photo",
+            f"{way}: {run.rate:.2f} photos a second ({run.rate / baseline.rate:.2f}x), "
+            f"{run.busy:.2f} cores busy, start-up {run.start_up:.0f} s, "
+            f"peak {run.peak_mb:.0f} MB, {run.size // count} bytes a photo",
             flush=True,
         )
         if way != "baseline":
