@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from math import exp
 
 import torch
@@ -17,14 +18,18 @@ from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
 from snoc.runtime.console import progress
+from snoc.runtime.device import Batcher, half_precision, is_gpu
 
 BATCH = 128
 
 
 def decode(network: Network, scenes: Scenes, params: DecodeParams) -> list[Caption]:
-    starts = progress(range(0, len(scenes), BATCH), "caption", "batch")
-    batches = (scenes.take(range(start, min(start + BATCH, len(scenes)))) for start in starts)
-    return [caption for batch in batches for caption in _decode_batch(network, batch, params)]
+    def captions_of(rows: range) -> list[Caption]:
+        with half_precision(network.device, params.half_precision and is_gpu(network.device)):
+            return list(_decode_batch(network, scenes.take(rows), params))
+
+    batches = Batcher(BATCH, "Lower decode.beam").map(captions_of, len(scenes))
+    return list(progress(chain.from_iterable(batches), "caption", "photo", len(scenes)))
 
 
 @torch.no_grad()
@@ -39,8 +44,9 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
     found = beam_search(
         step, free.initial, params.beam, params.max_length, params.length_penalty, groups
     )
+    scores = found.scores.tolist()  # at once, since each copy from a GPU waits for it
     for row, actions in enumerate(found.tokens.tolist()):
-        yield spell(actions, found.scores[row].tolist(), network.vocabulary, scenes, row)
+        yield spell(actions, scores[row], network.vocabulary, scenes, row)
 
 
 def spell(

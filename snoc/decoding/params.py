@@ -16,3 +16,4 @@ class DecodeParams(Section):
     min_score: float = Field(0.95, ge=0, le=1)
     min_area: float = Field(0.01, ge=0, le=1)
     min_probability: float = Field(0.1, ge=0, le=1)
+    half_precision: bool = True

@@ -43,7 +43,7 @@ class CaptionStep:
     def __call__(self, actions: Tensor, owners: Tensor, state: State) -> tuple[Tensor, State]:
         context = {name: value[owners] for name, value in self._context.items()}
         log_probs, cell_state = self._cell(actions[:, None], context, state[1:])
-        scores = (log_probs[:, 0] + self._bonus[owners]).log_softmax(-1)
+        scores = (log_probs[:, 0].float() + self._bonus[owners]).log_softmax(-1)
         scores = scores.masked_fill(scores < MASKED / 2, NEVER)
         scores[:, [PAD, START, UNKNOWN]] = NEVER
         scores[actions == START, END] = NEVER

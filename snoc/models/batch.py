@@ -8,6 +8,7 @@ from torch import Tensor
 
 from snoc.language.vocabulary import NO_WORD, PAD, Vocabulary
 from snoc.memory.scenes import Scenes
+from snoc.runtime.device import to_device
 from snoc.vision.regions import EMPTY
 
 # A slot's score, the root of its box's area, and the logarithm of 1 + its count.
@@ -35,7 +36,7 @@ class SceneBatch(NamedTuple):
         traits = [regions.scores[slots], np.sqrt(regions.areas[slots]), np.log1p(memory.counts)]
 
         def tensor(array: np.ndarray, dtype: torch.dtype = torch.float32) -> Tensor:
-            return torch.from_numpy(array).to(device).to(dtype)
+            return to_device(array, device).to(dtype)
 
         return cls(
             feature=tensor(scenes.global_features()),

@@ -42,7 +42,19 @@ def best_device() -> "torch.device":
 def has_gpu() -> bool:
     """Whether `best_device` is one. A machine without a driver answers without importing torch."""
     has_driver = shutil.which("nvidia-smi") or any(Path(file).exists() for file in GPU_FILES)
-    return bool(has_driver) and best_device().type == "cuda"
+    return bool(has_driver) and is_gpu(best_device())
+
+
+def is_gpu(device: "torch.device") -> bool:
+    return device.type == "cuda"
+
+
+def half_precision(device: "torch.device", enabled: bool) -> "torch.autocast":
+    """A context in which products and convolutions run in 16 bits, and sums and softmaxes in 32."""
+    import torch
+
+    # Its cache would hand weights that were cast under `no_grad` to a pass that needs gradients.
+    return torch.autocast(device.type, torch.float16, enabled, cache_enabled=False)
 
 
 def to_device(array: "NDArray[Any]", device: "torch.device") -> "torch.Tensor":
@@ -50,7 +62,7 @@ def to_device(array: "NDArray[Any]", device: "torch.device") -> "torch.Tensor":
     import torch
 
     tensor = torch.from_numpy(array)
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+    return tensor.pin_memory().to(device, non_blocking=True) if is_gpu(device) else tensor
 
 
 class Batcher:

@@ -9,6 +9,7 @@ import torch
 from snoc.datasets.dataset import Sentence
 from snoc.language.vocabulary import END, PAD, Vocabulary
 from snoc.models.batch import SentenceBatch
+from snoc.runtime.device import to_device
 from snoc.vision.protocols import Ints
 from snoc.vision.regions import EMPTY
 
@@ -53,7 +54,7 @@ class Examples:
 
     def sentences(self, batch: Ints, device: torch.device) -> SentenceBatch:
         table = self.table[:, batch, : self.lengths[batch].max()]
-        return SentenceBatch(*torch.from_numpy(table).to(device, torch.long))
+        return SentenceBatch(*to_device(table, device).long())
 
 
 def _one(before: Sequence[str]) -> bool:

@@ -9,12 +9,17 @@ from torch.nn.functional import nll_loss, pad
 
 from snoc.language.vocabulary import PAD, START
 from snoc.memory.scenes import Scenes
-from snoc.models.batch import SceneBatch
+from snoc.models.batch import SceneBatch, SentenceBatch
 from snoc.models.network import Network
+from snoc.runtime.device import Batcher
 from snoc.runtime.errors import SnocError
 from snoc.training.examples import Examples
 from snoc.training.params import TrainParams
 from snoc.vision.protocols import Ints
+
+VAL_BATCH = 256
+
+Loaded = tuple[SceneBatch, SentenceBatch]
 
 
 def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor) -> Tensor:
@@ -40,14 +45,22 @@ class Likelihood:
         self._network, self._scenes, self._params = network, scenes, params
         self._train, self._val = train, val
         self._total = torch.zeros((), device=network.device)
+        self._batcher = Batcher(VAL_BATCH, "Lower model.width")
+        self._tokens = params.batch * float(train.lengths.mean())  # of a typical batch
 
     def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
         return self._train.batches(self._params.batch, rng)
 
-    def loss(self, batch: Ints) -> Tensor:
-        loss = self._summed_loss(self._train, batch, self._params.proxy_rate)
+    def load(self, batch: Ints) -> Loaded:
+        return self._load(self._train, batch)
+
+    def loss(self, loaded: Loaded) -> Tensor:
+        loss = self._summed_loss(*loaded, self._params.proxy_rate)
         self._total += loss.detach()
-        return loss / (self._params.batch * float(self._train.lengths.mean()))
+        return loss
+
+    def divisor(self, batch: Ints) -> float:
+        return self._tokens
 
     @torch.no_grad()
     def report(self) -> dict[str, float]:
@@ -56,16 +69,27 @@ class Likelihood:
             raise SnocError("Training diverged: the loss is not a number. Lower train.lr.")
         losses = {"train_loss": float(self._total / self._train.lengths.sum())}
         self._total.zero_()
-        if batches := self._val.batches(256, np.random.default_rng(0)):
-            total = sum(float(self._summed_loss(self._val, batch, 0)) for batch in batches)
+        if batches := self._val.batches(VAL_BATCH, np.random.default_rng(0)):
+            total = sum(map(self._val_loss, batches))
             losses["val_loss"] = total / int(self._val.lengths.sum())
         return losses
 
-    def _summed_loss(self, examples: Examples, batch: Ints, proxy_rate: float) -> Tensor:
+    def _load(self, examples: Examples, batch: Ints) -> Loaded:
+        scene = self._network.batch(self._scenes.take(examples.rows[batch]))
+        return scene, examples.sentences(batch, self._network.device)
+
+    def _val_loss(self, batch: Ints) -> float:
+        def of_part(rows: range) -> float:
+            return float(self._summed_loss(*self._load(self._val, batch[rows]), proxy_rate=0))
+
+        return sum(self._batcher.map(of_part, len(batch)))
+
+    def _summed_loss(
+        self, scene: SceneBatch, sentences: SentenceBatch, proxy_rate: float
+    ) -> Tensor:
         network = self._network
-        scene = network.batch(self._scenes.take(examples.rows[batch]))
         # Some seen objects go under their nearest class's word, as novel ones will.
         as_proxy = torch.rand(scene.words.shape, device=network.device) < proxy_rate
         scene = scene._replace(words=torch.where(as_proxy, scene.proxy_words, scene.words))
-        actions = network.cell.actions(examples.sentences(batch, network.device), scene)
+        actions = network.cell.actions(sentences, scene)
         return -log_likelihood(network, scene, actions).sum()

@@ -4,36 +4,24 @@ import logging
 import math
 import pickle
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from snoc.runtime.console import progress
 from snoc.store.files import atomic
-from snoc.vision.protocols import Ints
+from snoc.training.steps import Objective, Stepper
 
 log = logging.getLogger(__name__)
 
 Curve = list[dict[str, float]]  # one row an epoch
 
 WARM_UP = 0.03  # the share of a cosine schedule over which the rate first rises
-
-
-class Objective(Protocol):
-    name: str
-
-    def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
-        """One epoch; the same number of batches each time."""
-
-    def loss(self, batch: Ints) -> Tensor: ...
-
-    def report(self) -> Mapping[str, float]:
-        """The figures of the epoch that has just ended."""
 
 
 class Plan(NamedTuple):
@@ -44,6 +32,7 @@ class Plan(NamedTuple):
     shrinkage: float
     clip: float
     seed: int
+    half: bool  # precision, on a GPU
 
     def rate(self, done: float) -> float:
         """The learning rate once this share of training is done."""
@@ -66,6 +55,7 @@ def _flushing_denormals() -> Iterator[None]:
 def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Path) -> Curve:
     optimiser = torch.optim.Adam(model.parameters(), weight_decay=plan.weight_decay, fused=True)
     curve = _resume(checkpoint, model, optimiser)
+    stepper = Stepper(optimiser, objective, plan.clip, plan.half)
     steps = len(objective.batches(np.random.default_rng(0)))
     remaining = range(len(curve) * steps, plan.epochs * steps)
     for step in progress(remaining, objective.name, "batch"):
@@ -73,15 +63,13 @@ def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Pat
         if index == 0:  # All chance in an epoch comes from its number, so none is checkpointed.
             rng = np.random.default_rng([plan.seed, epoch])
             torch.manual_seed(int(rng.integers(2**31)))
-            batches = objective.batches(rng)
+            batches = stepper.epoch(objective.batches(rng))
             model.train()
         rate = optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
-        optimiser.zero_grad()
-        objective.loss(batches[index]).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), plan.clip, foreach=True)
+        stepper.backward(*next(batches))
         for weights in model.parameters():  # AdamW's decay, beside the L2 penalty of the papers
             weights.data.mul_(1 - rate * plan.shrinkage)
-        optimiser.step()
+        stepper.step()
         if index == steps - 1:
             model.eval()
             curve.append({"epoch": epoch + 1, **objective.report()})

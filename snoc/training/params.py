@@ -24,4 +24,5 @@ class TrainParams(Section):
     max_length: int = Field(20, ge=1, le=200)
     hide_novel: bool = True
     proxy_rate: float = Field(0.5, ge=0, le=1)
+    half_precision: bool = True
     self_critical: SelfCriticalParams = SelfCriticalParams()

@@ -51,9 +51,15 @@ class SelfCritical:
         order, size = rng.permutation(len(self._scenes)), self._params.batch
         return np.split(order, range(size, len(order), size))
 
-    def loss(self, batch: Ints) -> Tensor:
+    def load(self, batch: Ints) -> tuple[Ints, Scenes, SceneBatch]:
         scenes = self._scenes.take(batch)
-        scene = self._network.batch(scenes)
+        return batch, scenes, self._network.batch(scenes)
+
+    def divisor(self, batch: Ints) -> float:
+        return len(batch)
+
+    def loss(self, loaded: tuple[Ints, Scenes, SceneBatch]) -> Tensor:
+        batch, scenes, scene = loaded
         self._network.cell.eval()
         sampled = self._unroll(scene, lambda scores: scores.softmax(-1).multinomial(1)[:, 0])
         greedy = self._unroll(scene, lambda scores: scores.argmax(-1))
@@ -61,7 +67,7 @@ class SelfCritical:
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
         self._rewards += zip(earned, baseline, strict=True)
         likelihood = log_likelihood(self._network, scene, sampled).sum(1)
-        return -(likelihood.new_tensor(earned - baseline) * likelihood).mean()
+        return -(likelihood.new_tensor(earned - baseline) * likelihood).sum()
 
     def report(self) -> dict[str, float]:
         sampled, greedy = np.mean(self._rewards, axis=0).tolist()

@@ -36,9 +36,15 @@ def train(
     network = _untrained(corpus, examples, model, seed)
     checkpoints = _checkpoint_folder(network, corpus.scenes, examples, [params.model_dump(), seed])
 
-    cosine = params.schedule == "cosine"
     plan = Plan(
-        params.epochs, params.lr, cosine, params.weight_decay, params.shrinkage, params.clip, seed
+        params.epochs,
+        params.lr,
+        params.schedule == "cosine",
+        params.weight_decay,
+        params.shrinkage,
+        params.clip,
+        seed,
+        params.half_precision,
     )
     objective = Likelihood(network, corpus.scenes, examples, val, params)
     curve = optimise(network.cell, objective, plan, checkpoints / "likelihood.pt")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from snoc.runtime.device import Batcher, best_device, to_device
+from snoc.runtime.device import Batcher, best_device, half_precision, to_device
 from snoc.vision.runtimes import Frozen, Outputs, Pixels
 
 BATCHES_SORTED_TOGETHER = 8
@@ -23,7 +23,7 @@ def runtime_name(half: bool) -> str:
 def inference(half: bool) -> Iterator[None]:
     import torch
 
-    with torch.inference_mode(), torch.autocast(best_device().type, torch.float16, enabled=half):
+    with torch.inference_mode(), half_precision(best_device(), half):
         yield
 
 

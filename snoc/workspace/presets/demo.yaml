@@ -91,6 +91,7 @@ train:
   max_length: 20  # a longer sentence is cut
   hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
   proxy_rate: 0.5  # how often a seen object goes under its nearest class's word
+  half_precision: true  # on a GPU; a CPU trains in fp32
   self_critical:  # fine-tuning on a metric, after cross-entropy
     epochs: 0  # 0 switches it off
     reward: cider  # cider | meteor
@@ -107,6 +108,7 @@ decode:
   min_score: 0.95  # of a box that becomes a constraint
   min_area: 0.01  # its least share of the photo
   min_probability: 0.1  # at which its object may be named; at 0 a constraint is always met
+  half_precision: true  # on a GPU
 
 fdm:
   enabled: true  # false switches the whole branch off
