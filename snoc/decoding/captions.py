@@ -13,7 +13,7 @@ from snoc.decoding.params import DecodeParams
 from snoc.decoding.results import Caption, Word
 from snoc.decoding.step import CaptionStep
 from snoc.language.inflection import mend_articles
-from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
+from snoc.language.vocabulary import END, NO_WORD, PAD
 from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
@@ -46,18 +46,19 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
     )
     scores = found.scores.tolist()  # at once, since each copy from a GPU waits for it
     for row, actions in enumerate(found.tokens.tolist()):
-        yield spell(actions, scores[row], network.vocabulary, scenes, row)
+        yield spell(actions, scores[row], network, scenes, row)
 
 
 def spell(
     actions: Sequence[int],
     scores: Sequence[float],
-    vocabulary: Vocabulary,
+    network: Network,
     scenes: Scenes,
     row: int,
 ) -> Caption:
     """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
     there may be a real truck."""
+    vocabulary, has_proxies = network.vocabulary, network.cell.params.proxy == "word"
     words: list[Word] = []
     for action, score in zip(actions, scores, strict=True):
         if action in (END, PAD):
@@ -70,8 +71,8 @@ def spell(
         noun = vocabulary.spoken[label]
         one = not plural or (bool(words) and words[-1].text in ("a", "an"))
         box = tuple(scenes.regions.boxes[row, scenes.memory.places[row, slot]].tolist())
-        has_word = vocabulary.object_words[label] != NO_WORD
-        stand_in = None if has_word else vocabulary.spoken[proxy].singular
+        by_proxy = has_proxies and vocabulary.object_words[label] == NO_WORD
+        stand_in = vocabulary.spoken[proxy].singular if by_proxy else None
         words.append(Word(noun.singular if one else noun.plural, exp(score), slot, box, stand_in))
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))

@@ -90,7 +90,7 @@ class SelfCritical:
 
     def _score(self, actions: Tensor, scenes: Scenes, batch: Ints) -> NDArray[np.float64]:
         captions = [
-            spell(row, [0.0] * len(row), self._network.vocabulary, scenes, index).text
+            spell(row, [0.0] * len(row), self._network, scenes, index).text
             for index, row in enumerate(actions.tolist())
         ]
         return self._reward(captions, batch.tolist())

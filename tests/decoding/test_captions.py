@@ -33,6 +33,12 @@ def test_each_word_says_where_it_came_from():
     assert 0.5 < bus.probability <= 1
 
 
+def test_a_placeholder_model_claims_no_proxy():
+    network, _ = toy.train(proxy="placeholder")
+    _, bus, *_ = decode(network, toy.scenes([[BUS]]), DecodeParams())[0].words
+    assert (bus.text, bus.proxy) == ("bus", None)
+
+
 def test_a_photo_without_detections_gets_a_caption():
     assert captions([[]])[0]
 
@@ -80,7 +86,7 @@ def test_the_true_name_comes_back_by_slot_and_agrees_with_its_sentence(photo, te
     vocabulary = toy.dataset().vocabulary
     tokens = [*vocabulary.tokens, "<0>", "<0s>", "<1>", "<1s>"]
     actions = [tokens.index(token) for token in template.split()]
-    assert spell(actions, [0] * len(actions), vocabulary, toy.scenes([photo]), 0).text == text
+    assert spell(actions, [0] * len(actions), toy.network(), toy.scenes([photo]), 0).text == text
 
 
 @pytest.mark.parametrize(
