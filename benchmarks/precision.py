@@ -1,13 +1,16 @@
 """One trained model's scores on the test split, from its stores and from `fast` features.
 
-Run it in a finished workspace whose precision is `exact`.
+Run it in a finished workspace whose precision is `exact`. With a number as its argument, it takes
+the photos that benchmarks.extraction takes for that --count.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.extraction import stages
 from benchmarks.extraction.agreement import Extracted, agreement
+from benchmarks.extraction.timing import spread
 from snoc.captioner.model import Model
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos
@@ -23,6 +26,8 @@ DATA = Path("data")
 def main() -> None:
     model, dataset = Model.load(DATA / "models" / "snoc"), Dataset.load(DATA / "dataset.json")
     rows, ids = dataset.splits["test"]
+    if sys.argv[1:]:
+        rows, ids = (spread(values, int(sys.argv[1]))[1:] for values in (rows, ids))
     photos, (regions, bank) = load_photos(DATA / "photos.json"), Extracted.read(DATA)
     regions = regions.take(rows)
     exact = Extracted(

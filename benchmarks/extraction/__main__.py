@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.extraction.agreement import Extracted, agreement
-from benchmarks.extraction.timing import in_a_new_process
+from benchmarks.extraction.timing import in_a_new_process, spread
 from snoc.datasets.photos import Photo, photo_names
 from snoc.runtime.parallel import cores
 from snoc.store.files import read_lines
@@ -26,9 +26,8 @@ def main() -> None:
     options = parser.parse_args()
 
     names = read_lines(options.list) if options.list else photo_names(options.photos)
-    count = min(options.count, len(names) - 1)
-    chosen = [names[index * len(names) // (count + 1)] for index in range(count + 1)]
-    photos = [Photo.read(options.photos, name) for name in chosen]
+    photos = [Photo.read(options.photos, name) for name in spread(names, options.count)]
+    count = len(photos) - 1
     if folder := options.keep:
         folder.mkdir(parents=True)
     else:

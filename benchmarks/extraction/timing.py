@@ -6,9 +6,11 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from snoc.datasets.photos import Photo
+
+T = TypeVar("T")
 
 
 class Measured(NamedTuple):
@@ -17,6 +19,12 @@ class Measured(NamedTuple):
     busy: float  # cores
     peak_mb: float
     size: int
+
+
+def spread(items: list[T], count: int) -> list[T]:
+    """One for the start-up and then `count`, from all over the list."""
+    taken = min(count + 1, len(items))
+    return [items[index * len(items) // taken] for index in range(taken)]
 
 
 def measure(way: str, photos: list[Photo], folder: Path) -> Measured:

@@ -21,7 +21,7 @@ CLASSES = [name for name in COCO_LOGITS if name]
 
 COLOURS = ["red", "white", "black", "small", "large", "old", "wooden", "green"]
 LINKS = ["sitting on", "next to", "standing near", "in front of", "lying under", "with"]
-# Drawn by Zipf's law, about 9,000 of them pass `data.min_count`, as about 9,000 of COCO's words do.
+# Drawn by Zipf's law, they make a vocabulary of 14,000 words at full size.
 NOUNS = ["".join(word) + "n" for word in product("bdfgklmprt", "aeiou", repeat=3)][::6]
 
 

@@ -42,7 +42,7 @@ def shorten_training(steps: int) -> None:
             setattr(owner, name, timed(getattr(owner, name), "loader"))
         curve = optimise(*args)
         share = seconds["loader"] / seconds["steps"]
-        print(f"{steps} steps of {seconds['steps'] / steps:.1f} s, loader {share:.1%}")
+        print(f"{steps} steps of {seconds['steps'] / steps:.2f} s, loader {share:.1%}")
         return curve
 
     Likelihood.batches = lambda self, rng: batches(self, rng)[:steps]

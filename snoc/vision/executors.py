@@ -14,6 +14,7 @@ RAY_ADDRESS = "SNOC_RAY_ADDRESS"
 
 def fill_cache(cached: Cached, jobs: Iterable[Job], label: str) -> None:
     missing = cached.missing(jobs)
+    finished: Iterable[object]
     if missing and (address := os.environ.get(RAY_ADDRESS)):
         from snoc.vision.cluster import run_on_ray
 

@@ -130,3 +130,16 @@ def test_a_missing_shard_is_reported_with_the_command_that_mends_it(workspace):
 def test_a_python_without_the_dependencies_says_to_activate_the_environment(baseline):
     command = ("python", "-S", "-m", "pipeline.scan")
     fails_with(baseline, "Activate the environment", *command)
+
+
+def test_a_clone_that_pulls_the_stores_trains_without_extracting(workspace, tmp_path):
+    workspace.run("dvc", "remote", "add", "--default", "shelf", tmp_path / "remote")
+    workspace.run("dvc", "push")
+    workspace.commit()
+    workspace.run("git", "clone", ".", tmp_path / "elsewhere" / "clone")
+
+    clone = Workspace(tmp_path / "elsewhere" / "clone")
+    clone.run("dvc", "pull")
+    clone.set({"train": {"epochs": 1}})
+    assert clone.stages_run_by("dvc", "repro", "train") == ["train"]
+    assert not (tmp_path / "elsewhere" / "snoc cache" / "extraction").exists()
