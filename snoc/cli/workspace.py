@@ -46,10 +46,16 @@ def preset(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
 
     Data: demo, coco-5k, coco. Models: photos, offline, vgg-frcnn, paper-snoc, paper-fdm.
     """
+    from snoc.workspace.init import is_outdated
     from snoc.workspace.overlays import overlaid, overlays, write_params
 
     path, changes = Path("params.yaml"), overlays(names)
     if not path.exists():
         raise SnocError("There is no params.yaml here. Go to a workspace, or `snoc init` one.")
+    if is_outdated(Path.cwd()):
+        raise SnocError(
+            "This workspace has the code of another snoc, which may not know these presets' "
+            "parameters. Run `snoc init .` first."
+        )
     write_params(overlaid(path, changes), path)
     print(f"Wrote {', '.join(names)} into params.yaml. `dvc repro` runs what that changes.")

@@ -59,7 +59,7 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
     if not existed and (taken := [n for n in (*CODE, "params.yaml") if (folder / n).exists()]):
         raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
     params = _params(folder / "params.yaml", inputs, presets)
-    refresh = not existed or _is_outdated(folder)
+    refresh = not existed or is_outdated(folder)
 
     folder.mkdir(parents=True, exist_ok=True)
     repository.create()
@@ -130,7 +130,7 @@ def _code_digest() -> str:
     return digest({name: file_sha256(path) for name, path in _code_files().items()})
 
 
-def _is_outdated(folder: Path) -> bool:
+def is_outdated(folder: Path) -> bool:
     """Whether another snoc is installed than made it. The user's own edits do not count."""
     if not (folder / STAMP).exists() or Path(snoc.__file__).parent.parent == folder:
         return False  # a clone of the project, or the very code that is running

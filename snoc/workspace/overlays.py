@@ -33,11 +33,12 @@ def overlays(names: Iterable[str]) -> list[Mapping[str, Any]]:
 
 
 def overlaid(path: Path, changes: Iterable[Mapping[str, Any]]) -> Any:
-    """The content of params.yaml with the changes made. What it lacks comes from the demo's."""
+    """The content of params.yaml with the changes made, and with the parameters that it lacks."""
     demo = read_yaml(PRESETS / "demo.yaml")
     tree = read_yaml(path) if path.exists() else demo
     if not isinstance(tree, dict):
         raise SnocError(f"{path} holds no parameters. Restore it, or delete it and `snoc init .`")
+    _fill(tree, _as_without_them(tree))
     _fill(tree, demo)
     for change in changes:
         _merge(tree, change)
@@ -53,6 +54,17 @@ def write_params(tree: Any, path: Path) -> None:
     )
     with atomic(path) as scratch:
         yaml.dump(tree, scratch)
+
+
+def _as_without_them(tree: Mapping[str, Any]) -> dict[str, Any]:
+    """Values of newer parameters at which an older workspace's experiment stays what it was."""
+    model = tree.get("model")
+    dropout = model.get("dropout", 0.45) if isinstance(model, dict) else 0.45
+    return {
+        "model": {"feature_dropout": dropout},
+        "train": {"shrinkage": 0.0},
+        "fdm": {"confusion": {"smoothing": 0, "size_ratio": 1e6}, "augment": {"hosts": 1.0}},
+    }
 
 
 def _merge(tree: Any, change: Mapping[str, Any]) -> None:

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from snoc.cli.workspace import preset
 from snoc.runtime.errors import SnocError
 from snoc.workspace.init import STAMP, Inputs, init_workspace
 from snoc.workspace.params import load_params
@@ -73,6 +74,26 @@ def test_an_upgrade_refreshes_the_code_and_keeps_data_and_parameters(tmp_path):
     assert (tmp_path / "data/result").read_text() == "kept"
     assert "clip: 5.0" in path.read_text()
     assert load_params(path).data.novel == ("chair",)
+
+
+def test_newer_parameters_leave_an_older_experiment_as_it_was(tmp_path):
+    init_workspace(tmp_path, Inputs(), ["paper-fdm"])
+    path = tmp_path / "params.yaml"
+    before = load_params(path)
+    newer = ("feature_dropout:", "shrinkage:", "smoothing:", "size_ratio:", "hosts:")
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if not line.strip().startswith(newer)))
+    init_workspace(tmp_path, Inputs(), [])
+    assert load_params(path) == before
+
+
+def test_a_preset_waits_for_the_upgrade_that_its_parameters_need(tmp_path, monkeypatch):
+    init_workspace(tmp_path, Inputs(), [])
+    make_outdated(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SnocError, match=r"Run `snoc init \.` first"):
+        preset(["offline"])
+    assert git(tmp_path, "status", "--porcelain", "params.yaml") == ""
 
 
 def test_an_upgrade_never_overwrites_uncommitted_code(tmp_path):
