@@ -13,7 +13,8 @@ from snoc.decoding.params import DecodeParams
 from snoc.decoding.results import Caption, Word
 from snoc.decoding.step import CaptionStep
 from snoc.language.inflection import mend_articles
-from snoc.language.vocabulary import END, NO_WORD, PAD
+from snoc.language.lexicon import normalise
+from snoc.language.vocabulary import END, NO_WORD, PAD, Vocabulary
 from snoc.language.words import sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
@@ -64,7 +65,7 @@ def spell(
         if action in (END, PAD):
             break
         if action < len(vocabulary):
-            words.append(Word(vocabulary.tokens[action], exp(score)))
+            words.append(Word(_as_given(vocabulary.tokens[action], vocabulary), exp(score)))
             continue
         slot, plural = divmod(action - len(vocabulary), 2)
         label, proxy = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
@@ -77,3 +78,10 @@ def spell(
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
     return Caption(sentence(texts), tuple(mended))
+
+
+def _as_given(token: str, vocabulary: Vocabulary) -> str:
+    """Tokens are in lower case, but an object's name keeps its capitals and hyphens."""
+    mention = vocabulary.lexicon.mention(token)
+    forms = vocabulary.spoken[mention.label] if mention else ()
+    return next((form for form in forms if normalise(form) == token), token)

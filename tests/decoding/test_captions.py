@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -37,6 +39,14 @@ def test_a_placeholder_model_claims_no_proxy():
     network, _ = toy.train(proxy="placeholder")
     _, bus, *_ = decode(network, toy.scenes([[BUS]]), DecodeParams())[0].words
     assert (bus.text, bus.proxy) == ("bus", None)
+
+
+def test_a_generated_name_is_written_as_it_was_given():
+    vocabulary = toy.dataset().vocabulary.taught(["Wi-Fi Cam"])
+    vocabulary = vocabulary.extended([vocabulary.lexicon.label("Wi-Fi Cam")])
+    actions = vocabulary.encode(["two", "wi fi cams"])
+    network = replace(toy.network(), vocabulary=vocabulary)
+    assert spell(actions, [0, 0], network, toy.scenes([[]]), 0).text == "two Wi-Fi Cams"
 
 
 def test_a_photo_without_detections_gets_a_caption():
