@@ -35,9 +35,18 @@ def _engine() -> Any:
 
 
 def countable(name: str) -> str:
-    """What can follow "a": "pair of jeans" for a name that has no singular, else the name."""
-    is_pair = name.split()[-1].lower() in _PAIRS and not _PREPOSITION.search(name)
-    return f"pair of {name}" if is_pair else name
+    """What can follow "a": "pair of jeans" for "jeans", "mug" for "mugs", else the name.
+
+    A plural with a capital may be a product's name ("AirPods"), and stays.
+    """
+    *before, last = name.split(" ")
+    if _PREPOSITION.search(name):
+        return name
+    if last.lower() in _PAIRS or name.lower() == "glasses":
+        return f"pair of {name}"
+    if last.isalpha() and last.islower() and _is_plural(last):
+        return " ".join([*before, _engine().singular_noun(last) or last])
+    return name
 
 
 @cache

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snoc.language.inflection import article, mend_articles, plural
+from snoc.language.inflection import article, countable, mend_articles, plural
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 
@@ -50,6 +50,22 @@ def test_plural(one, many):
 @pytest.mark.parametrize("name", [*PLURALS.values(), "scissors", "jeans", "pizzas"])
 def test_a_plural_stays_as_it_is(name):
     assert plural(name) == name
+
+
+@pytest.mark.parametrize(
+    ("name", "after_a"),
+    [
+        ("mugs", "mug"),
+        ("robot vacuums", "robot vacuum"),
+        ("wine glasses", "wine glass"),
+        ("Éclair boxes", "Éclair box"),
+        ("glasses", "pair of glasses"),
+        ("ski goggles", "pair of ski goggles"),
+        *((name, name) for name in ("bus", "lens", "sheep", "cup of noodles", "AirPods", "747s")),
+    ],
+)
+def test_what_follows_an_article(name, after_a):
+    assert countable(name) == after_a
 
 
 @pytest.mark.parametrize(
