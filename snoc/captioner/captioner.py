@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -24,7 +25,7 @@ from snoc.vision.boxes import overruled
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
 from snoc.vision.examples import Background
-from snoc.vision.extraction import CachedDetector, CachedEncoder
+from snoc.vision.extraction import CachedDetector, CachedEncoder, Job
 from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
 from snoc.vision.pictures import Source, picture
@@ -97,7 +98,7 @@ class Captioner:
     def caption_all(self, photos: Iterable[Source]) -> Iterator[Caption | UnreadablePhoto]:
         """In order, as they are ready. An unreadable file yields its error and stops nothing."""
         remaining, size = iter(photos), 1  # The first caption does not wait for a whole batch.
-        while batch := [self._extract_or_error(photo) for photo in islice(remaining, size)]:
+        while batch := self._extract_all(list(map(picture, islice(remaining, size)))):
             captions = iter(self._decode([p for p in batch if isinstance(p, _Extracted)]))
             yield from (p if isinstance(p, UnreadablePhoto) else next(captions) for p in batch)
             size = min(2 * size, BATCH)
@@ -124,9 +125,15 @@ class Captioner:
         features = source.regions(photo, merged.boxes)
         return _Extracted(merged._replace(features=features), self._encoder.feature(photo))
 
-    def _extract_or_error(self, photo: Source) -> _Extracted | UnreadablePhoto:
+    def _extract_all(self, photos: Sequence[Picture]) -> list[_Extracted | UnreadablePhoto]:
+        # The detector is most of the work, and fills more cores or a GPU when it has many photos.
+        with suppress(UnreadablePhoto):  # It comes again below, in that photo's place.
+            list(self._detector.run(self._detector.missing(map(Job, photos))))
+        return list(map(self._extract_or_error, photos))
+
+    def _extract_or_error(self, photo: Picture) -> _Extracted | UnreadablePhoto:
         try:
-            return self._extract(picture(photo))
+            return self._extract(photo)
         except UnreadablePhoto as error:
             return error
 

@@ -72,6 +72,11 @@ class Model:
 
     def taught(self, names: Sequence[str]) -> "Model":
         """This captioner with names for objects that something else will find."""
+        if self.network.cell.params.cell != "switchable" or not self.settings.memory.size:
+            raise SnocError(
+                "This model has no memory to retrieve a name from, so it cannot be taught objects. "
+                "Train one with model.cell: switchable and a memory.size above 0."
+            )
         return self._speaking(self.network.vocabulary.taught(names))
 
     def _speaking(self, vocabulary: Vocabulary) -> "Model":

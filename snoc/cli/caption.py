@@ -90,7 +90,10 @@ def workspace_model() -> Path | None:
     """The model that was trained here, unless it is the demo's, which knows only drawings."""
     from snoc.captioner.model import Settings
 
-    if not WORKSPACE_MODEL.is_dir() or Settings.load(WORKSPACE_MODEL).trained_on_drawings:
+    if not WORKSPACE_MODEL.is_dir():
+        return None
+    if Settings.load(WORKSPACE_MODEL).trained_on_drawings:
+        log.info(f"Using the starter model, since {WORKSPACE_MODEL} knows only drawings.")
         return None
     log.info(f"Using this workspace's model, {WORKSPACE_MODEL}.")
     return WORKSPACE_MODEL

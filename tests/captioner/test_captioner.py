@@ -44,6 +44,13 @@ def test_an_unreadable_file_has_its_own_line_and_the_others_are_captioned(model,
     assert done.exit_code == 1
 
 
+def test_an_unreadable_file_within_a_batch_keeps_its_place(model, photos, tmp_path):
+    (tmp_path / "empty.jpg").touch()
+    files = [photos / "bus.png", tmp_path / "empty.jpg", photos / "orange.png"]
+    bus, error, orange = Captioner(model).caption_all(files)
+    assert ("bus" in bus.text, error.cause, "orange" in orange.text) == (True, "it is empty", True)
+
+
 def test_explain_names_the_box_and_the_proxy(model, photos):
     done = snoc("caption", photos / "bus.png", "--model", model, "--explain")
     assert 'retrieved from the box (0.00, 0.00, 1.00, 1.00) through "' in done.stdout

@@ -55,6 +55,15 @@ def test_an_object_without_examples_or_a_name_is_refused(model):
         Captioner(model, find=" ")
 
 
+def test_a_model_without_a_memory_cannot_be_taught(model, tmp_path):
+    settings = shutil.copytree(model, tmp_path / "model") / "model.json"
+    content = json.loads(settings.read_text())
+    content["memory"]["size"] = 0
+    settings.write_text(json.dumps(content))
+    with pytest.raises(SnocError, match="no memory to retrieve a name from"):
+        Captioner(settings.parent, find="tram")
+
+
 def test_boxes_are_drawn_and_photos_of_one_name_do_not_share_a_drawing(model, photos, tmp_path):
     copy = shutil.copy(photos / "bus.png", tmp_path)
     snoc("caption", photos / "bus.png", copy, "--model", model, "--draw", tmp_path / "drawn")
