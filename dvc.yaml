@@ -45,7 +45,7 @@ stages:
         data/photos.json,
         "${detector.config}", "${detector.weights}", "${detector.boxes}", "${encoder.weights}",
         pipeline/teach.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-        snoc/datasets/photos.py, snoc/objects/domain.py, snoc/objects/folders.py,
+        snoc/datasets/photos.py, snoc/language, snoc/objects/domain.py, snoc/objects/folders.py,
         snoc/objects/params.py, snoc/objects/teaching.py, snoc/vision]
       outs: [data/objects/taught]
 
@@ -187,8 +187,8 @@ stages:
       pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/vision/boxes.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/attributes]
 
   train_graph:
@@ -211,7 +211,7 @@ stages:
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
       snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/vision/boxes.py, snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:
@@ -264,7 +264,7 @@ stages:
     foreach: ${objects.teach}
     do:
       cmd: python -m pipeline.examine
-      params: [objects.folder, objects.aside, fdm.enabled]
+      params: [objects.folder, objects.aside, data.on_bad_image, fdm.enabled]
       deps: [
         "${objects.folder}", data/models/snoc, data/models/fdm,
         pipeline/examine.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,

@@ -10,7 +10,8 @@ from snoc.store.files import write_json
 
 def main(params: Params) -> None:
     assert params.objects.folder  # or dvc.yaml would not run this stage
-    examples = split_examples(params.objects.folder, params.objects.aside)
+    skip = params.data.on_bad_image == "skip"
+    examples = split_examples(params.objects.folder, params.objects.aside, skip)
     models = ["snoc", "fdm"] if params.fdm.enabled else ["snoc"]
     exams = {model: examine(Captioner(paths.MODELS / model), examples) for model in models}
     write_json(paths.EXAM / "captions.json", {m: e.captions for m, e in exams.items()}, indent=1)

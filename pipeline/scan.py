@@ -7,9 +7,10 @@ from snoc.objects.folders import split_examples
 
 
 def main(params: Params) -> None:
-    photos = scan(params.data.images, params.data.donors, params.data.on_bad_image == "skip")
-    if params.objects.folder:  # An object's examples are its donors.
-        photos += split_examples(params.objects.folder, params.objects.aside).teaching
+    skip = params.data.on_bad_image == "skip"
+    photos = scan(params.data.images, params.data.donors, skip)
+    if params.objects.folder:
+        photos = split_examples(params.objects.folder, params.objects.aside, skip).among(photos)
     save_photos(photos, paths.PHOTOS)
 
 

@@ -3,7 +3,7 @@
 import logging
 import struct
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -159,6 +159,11 @@ def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo
             f"DVC does not see changes inside linked folders ({first_few(linked)}). "
             "After one, run `dvc repro --force --single-item scan`."
         )
+    return read_photos(files, skip_unreadable)
+
+
+def read_photos(files: Sequence[tuple[Path, str, bool]], skip_unreadable: bool) -> list[Photo]:
+    """`files` are the arguments of `Photo.read`. One error names all that are unreadable."""
     read = list(progress(ahead(_photo_or_error, files), "scan", "photo", len(files)))
     photos = [photo for photo in read if isinstance(photo, Photo)]
     unreadable = [error for error in read if isinstance(error, UnreadablePhoto)]

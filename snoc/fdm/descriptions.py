@@ -14,6 +14,7 @@ from snoc.graphs.edit import attributes_of, nodes_naming
 from snoc.graphs.graph import SceneGraph
 from snoc.language.lexicon import normalise
 from snoc.runtime.errors import SnocError
+from snoc.vision.boxes import overlaps
 from snoc.vision.regions import Regions
 
 SAME_THING = 0.5  # the IoU from which a Visual Genome box describes a detected one
@@ -59,13 +60,10 @@ def from_visual_genome(folder: Path, dataset: Dataset, regions: Regions) -> list
 
 
 def _match(objects: Any, image: Any, regions: Regions, row: int) -> Iterator[Described]:
-    boxes = regions.boxes[row] * np.tile([image["width"], image["height"]], 2)
-    areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
+    size = np.tile([image["width"], image["height"]], 2)
     for thing in objects:
-        start = np.array([thing["x"], thing["y"]])
-        end = start + np.array([thing["w"], thing["h"]])
-        shared = (np.minimum(boxes[:, 2:], end) - np.maximum(boxes[:, :2], start)).clip(0).prod(1)
-        iou = shared / (areas + thing["w"] * thing["h"] - shared).clip(1e-9)
+        box = [thing["x"], thing["y"], thing["x"] + thing["w"], thing["y"] + thing["h"]]
+        [iou] = overlaps(np.array([box]) / size, regions.boxes[row])
         words = [word for word in map(normalise, thing.get("attributes", [])) if word]
         if words and iou.max() >= SAME_THING:
             yield Described(int(regions.ids[row, iou.argmax()]), dict.fromkeys(words, 1.0))

@@ -1,15 +1,18 @@
 """Teaching the objects of a whole data set, before any model exists."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from snoc.datasets.photos import Photo
+from snoc.language.lexicon import Lexicon, normalise
 from snoc.objects.folders import by_object
 from snoc.objects.params import ObjectParams
 from snoc.objects.teaching import Teacher
 from snoc.runtime.console import progress
+from snoc.runtime.errors import first_few
 from snoc.vision.detectors import make_detector
 from snoc.vision.detectors.taught import TaughtObjects
 from snoc.vision.encoders import make_encoder
@@ -17,6 +20,8 @@ from snoc.vision.examples import Background
 from snoc.vision.extraction import CachedDetector
 from snoc.vision.maps import WINDOWS, CachedMaps
 from snoc.vision.params import DetectorParams, EncoderParams
+
+log = logging.getLogger(__name__)
 
 BACKGROUND_PHOTOS, WINDOWS_EACH = 200, 20
 
@@ -26,13 +31,35 @@ def teach_domain(
 ) -> TaughtObjects:
     """`photos` are all of the data set's, with the examples among them."""
     examples = [photo for photo in photos if photo.donor and Path(photo.folder) == params.folder]
+    captioned = {photo.sha256: photo for photo in photos if not photo.donor}
+    if shared := [photo.name for photo in examples if photo.sha256 in captioned]:
+        log.warning(
+            f"These examples are also among the captioned photos: {first_few(shared)}. "
+            "Any that fall in val or test make the scores look better than they are."
+        )
     maps = CachedMaps(make_encoder(encoder))
     untaught = make_detector(detector.model_copy(update={"objects": None}))
-    background = _background([photo for photo in photos if not photo.donor], maps)
+    background = _background(list(captioned.values()), maps)
     teacher = Teacher(CachedDetector(untaught).detections, untaught.classes, maps, background)
-    index = teacher.teach(by_object(examples), params.min_similarity)
+    objects = _as_classes(by_object(examples), [] if params.replace else untaught.classes)
+    index = teacher.teach(objects, params.min_similarity)
     revision = maps.fingerprint.get("revision", encoder.revision)
     return TaughtObjects(index, encoder.model_copy(update={"revision": revision}), params.replace)
+
+
+def _as_classes(
+    objects: Mapping[str, list[Photo]], classes: Sequence[str]
+) -> dict[str, list[Photo]]:
+    """A folder "sofas" teaches the class "couch".
+
+    As a class of its own it would take that word, and holding out couches would then keep it.
+    """
+    lexicon = Lexicon.of(classes)
+    merged: dict[str, list[Photo]] = {}
+    for name, photos in objects.items():
+        mention = lexicon.mention(normalise(name))
+        merged.setdefault(classes[mention.label] if mention else name, []).extend(photos)
+    return merged
 
 
 def _background(photos: Sequence[Photo], maps: CachedMaps) -> Background:

@@ -2,16 +2,22 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from snoc.datasets.photos import Photo, photo_names
+from snoc.datasets.photos import Photo, photo_names, read_photos
 from snoc.runtime.errors import SnocError, first_few
 
 
 class Examples(NamedTuple):
     teaching: list[Photo]
     aside: list[Photo]  # to score the objects with
+
+    def among(self, photos: Sequence[Photo]) -> list[Photo]:
+        """The photos, with those that teach as donors. One held aside is no donor by any name."""
+        examples = {photo.sha256 for photo in self.teaching + self.aside}
+        return [p for p in photos if not (p.donor and p.sha256 in examples)] + self.teaching
 
 
 def example_files(folder: Path) -> dict[str, list[Path]]:
@@ -41,12 +47,15 @@ def by_object(photos: Sequence[Photo]) -> dict[str, list[Photo]]:
     return {name: list(examples.values()) for name, examples in objects.items()}
 
 
-def split_examples(folder: Path, aside: float) -> Examples:
+def split_examples(folder: Path, aside: float, skip_unreadable: bool) -> Examples:
     """A photo's content decides its side, whatever its file is called."""
-    files = [file for files in example_files(folder).values() for file in files]
-    photos = [Photo.read(folder, f.relative_to(folder).as_posix(), donor=True) for f in files]
+    files = example_files(folder)
+    names = [file.relative_to(folder).as_posix() for file in chain(*files.values())]
+    objects = by_object(read_photos([(folder, name, True) for name in names], skip_unreadable))
+    if lost := [name for name in files if name not in objects]:
+        raise SnocError(f"No example photo of {first_few(lost)} in {folder} can be read.")
     teaching, held = [], []
-    for examples in by_object(photos).values():
+    for examples in objects.values():
         examples.sort(key=lambda photo: photo.sha256)
         count = int(aside * len(examples))
         held += examples[:count]

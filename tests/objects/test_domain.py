@@ -18,6 +18,8 @@ from snoc.workspace.overlays import overlaid, write_params
 from snoc.workspace.params import load_params
 from tests.captioner.conftest import boxes_file
 from tests.objects.shop import NEW, OLD, draw_shop, photo
+from tests.pipeline.uninterrupted import TINY
+from tests.pipeline.workspace import Workspace
 
 pytestmark = pytest.mark.xdist_group("shop")
 
@@ -34,6 +36,15 @@ def run(stages, changes):
         import_module(f"pipeline.{stage}").main(load_params(PARAMS))
 
 
+def learning(folder):
+    """A detector that knows two classes and finds nothing, and a model that suits the shop."""
+    return {
+        "detector": {"boxes": str(boxes_file(folder / "boxes.json", {}, ["dog", "Lemon"]))},
+        "model": {"width": 32, "dropout": 0},
+        "train": {"epochs": 30, "lr": 0.02},
+    }
+
+
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
@@ -44,13 +55,7 @@ def shop(tmp_path_factory):
         patch.setenv("SNOC_CACHE_DIR", str(folder / "cache"))
         init_workspace(folder / "work", inputs, ["offline"])
         patch.chdir(folder / "work")
-        changes = {
-            "detector": {"boxes": str(boxes_file(folder / "boxes.json", {}, ["dog", "Lemon"]))},
-            "model": {"width": 32, "dropout": 0},
-            "train": {"epochs": 30, "lr": 0.02},
-            "fdm": {"enabled": False},
-        }
-        run(STAGES, changes)
+        run(STAGES, learning(folder) | {"fdm": {"enabled": False}})
     return folder
 
 
@@ -100,6 +105,41 @@ def test_the_objects_can_replace_the_detectors_classes(shop, tmp_path, monkeypat
     assert sorted(detector.classes) == sorted(OLD | NEW)
     found = detector.detect(photo(OLD["lemon"], "white", Random(2)), "new.png")
     assert detector.classes[found.labels[0]] == "lemon"
+
+
+def test_a_folder_named_by_a_synonym_teaches_that_class_and_makes_no_second_one(
+    shop, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("SNOC_CACHE_DIR", str(shop / "cache"))
+    monkeypatch.chdir(shutil.copytree(shop / "work", tmp_path / "copy"))
+    sofas = shutil.copytree(shop / "objects/gem", tmp_path / "objects/sofas")
+    shutil.copy(shop / "images/1.png", sofas / "also captioned.png")
+    changes = {
+        "objects": {"folder": str(sofas.parent), "aside": 0},
+        "detector": {"boxes": str(boxes_file(tmp_path / "boxes.json", {}, ["dog", "couch"]))},
+    }
+    run(["scan", "teach"], changes)
+    detector = make_detector(load_params(PARAMS).detector)
+    assert detector.classes == ["dog", "couch"]
+    assert detector.detect(photo(OLD["gem"], "white", Random(2)), "new.png").labels[0] == 1
+    assert "among the captioned photos: sofas/also captioned.png" in caplog.text
+
+
+@pytest.mark.slow
+def test_both_branches_name_the_new_objects_under_dvc(tmp_path):
+    draw_shop(tmp_path)
+    inputs = ["--images", tmp_path / "images", "--captions", tmp_path / "captions.jsonl"]
+    options = ["--objects", tmp_path / "objects", "--preset", "offline"]
+    workspace = Workspace.init(tmp_path / "work", *inputs, *options)
+    workspace.set({section: TINY[section] for section in ("fdm", "score")})
+    workspace.set(learning(tmp_path))
+    workspace.run("dvc", "repro")
+
+    scores = workspace.read("data/objects/exam/scores.json")
+    assert set(scores["snoc"]["objects"]) == set(scores["fdm"]["objects"]) == set(NEW)
+    assert min(score["f1"] for score in scores.values()) >= 80
+    assert "an eggplant" in (workspace.folder / "data/fdm/pairs/sentences.json").read_text("utf-8")
+    assert workspace.stages_run_by("dvc", "repro") == []
 
 
 def test_init_refuses_an_empty_examples_folder_before_it_writes(tmp_path):
