@@ -33,14 +33,14 @@ SETTINGS = {
 }
 
 
-def make_workspace(folder: Path, share: float, fdm: bool) -> Path:
+def make_workspace(folder: Path, share: float, changes: dict[str, Any]) -> Path:
     inputs, workspace = folder / "inputs", folder / "workspace"
     if not inputs.exists():
         write_inputs(inputs, share)
     given = [inputs / name for name in ("images", "captions.json", "splits")]
     init_workspace(workspace, Inputs(*given, novel=HELD_OUT), ["paper-snoc"])
     params = workspace / "params.yaml"
-    write_params(overlaid(params, [SETTINGS, {"fdm": {"enabled": fdm}}]), params)
+    write_params(overlaid(params, [SETTINGS, changes]), params)
     if not (workspace / "data" / "features.zarr").exists():
         write_stores(workspace / "data", share)
     return workspace
@@ -86,6 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--steps", type=int, default=300, help="of each captioner, at full size")
+    parser.add_argument("--batch", type=int, default=256, help="sentences in a step")
     parser.add_argument("--captioned", type=float, default=1, help="the share that is decoded")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--stages", nargs="+", help="only these; `idle` is the last")
@@ -94,8 +95,9 @@ def main() -> None:
 
     saved = options.folder / "results.json"
     results = json.loads(saved.read_bytes()) if saved.exists() else {size: {} for size in SIZES}
+    changes = {"train": {"batch": options.batch}, "fdm": {"enabled": options.fdm}}
     for size in options.sizes:
-        workspace = make_workspace(options.folder.resolve() / size, SIZES[size], options.fdm)
+        workspace = make_workspace(options.folder.resolve() / size, SIZES[size], changes)
         steps = max(round(options.steps * SIZES[size]), 1)
         runner = [sys.executable, Path(__file__).with_name("shortened.py"), steps]
         stages = read_yaml(workspace / "dvc.yaml")["stages"]

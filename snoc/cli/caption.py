@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from snoc.objects.params import ObjectParams
-from snoc.runtime.console import progress
+from snoc.runtime.console import progress, say
 from snoc.runtime.errors import SnocError, first_few
 
 if TYPE_CHECKING:
@@ -74,13 +74,13 @@ def caption(
     for file, outcome in zip(files, outcomes, strict=True):
         if not isinstance(outcome, Exception):
             captions[file] = outcome.text
-            print((_as_json if as_json else _as_text)(file, outcome, explain), flush=True)
+            say((_as_json if as_json else _as_text)(file, outcome, explain), sys.stdout)
             if drawings:
                 captioner.draw(file, outcome).save(drawings[file], quality=90)
         elif as_json:
-            print(json.dumps({"file": str(file), "error": str(outcome)}), flush=True)
+            say(json.dumps({"file": str(file), "error": str(outcome)}), sys.stdout)
         else:
-            print(f"Error: {outcome}", file=sys.stderr)
+            say(f"Error: {outcome}", sys.stderr)
     if results:
         write_results(results, {image_ids[file]: text for file, text in captions.items()})
     raise Exit(0 if captions.keys() == set(files) else 1)

@@ -4,8 +4,9 @@ import errno
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, nullcontext
+from traceback import clear_frames
+from typing import TextIO, TypeVar
 
 from snoc.runtime.errors import SnocError
 
@@ -21,18 +22,24 @@ def progress(items: Iterable[T], label: str, unit: str, total: int | None = None
     return bar
 
 
-class _Formatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
+def say(line: str, file: TextIO) -> None:
+    """Print at once, and on a terminal above the progress bar and not into it."""
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(file) if file.isatty() else nullcontext():
+        print(line, file=file, flush=True)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        return prefix + record.getMessage()
+        say(prefix + record.getMessage(), sys.stderr)
 
 
 @contextmanager
 def reporting() -> Iterator[None]:
     """Print the library's log, and turn a failure that the user can mend into one message."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter())
-    logger = logging.getLogger("snoc")
+    handler, logger = _Handler(), logging.getLogger("snoc")
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
@@ -41,6 +48,7 @@ def reporting() -> Iterator[None]:
         message = _full_disk(error)
         if not (message or isinstance(error, SnocError | OSError)):
             raise
+        clear_frames(error.__traceback__)  # This closes the progress bars, which ends their line.
         print(f"Error: {message or error}", file=sys.stderr)
         raise SystemExit(1) from None
     finally:
