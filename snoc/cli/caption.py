@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 
 from snoc.objects.params import ObjectParams
 from snoc.runtime.console import progress, say
-from snoc.runtime.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError
 
 if TYPE_CHECKING:
     from snoc.decoding.results import Caption, Word
@@ -56,11 +56,12 @@ def caption(
     """Caption photos with a trained model."""
     gc.set_threshold(100_000)  # or it spends seconds searching the objects that imports make
     from snoc.captioner.captioner import Captioner
+    from snoc.datasets.image_ids import image_ids
     from snoc.scoring.results import write_results
     from snoc.workspace.params import load_detector_params
 
     files = [file for path in paths for file in _files(path)]
-    image_ids = _image_ids(files, ids)
+    names = image_ids(files, ids) if ids else {file: str(file) for file in files}
     captioner = Captioner(
         model or workspace_model(),
         objects=objects,
@@ -82,7 +83,7 @@ def caption(
         else:
             say(f"Error: {outcome}", sys.stderr)
     if results:
-        write_results(results, {image_ids[file]: text for file, text in captions.items()})
+        write_results(results, {names[file]: text for file, text in captions.items()})
     raise Exit(0 if captions.keys() == set(files) else 1)
 
 
@@ -108,17 +109,6 @@ def _drawings(files: list[Path], folder: Path) -> dict[Path, Path]:
         number = uses[file.stem.lower()]
         drawings[file] = folder / f"{file.stem}.boxes{number if number > 1 else ''}.jpg"
     return drawings
-
-
-def _image_ids(files: list[Path], listing: Path | None) -> dict[Path, int | str]:
-    from snoc.datasets.image_ids import read_image_ids
-
-    if not listing:
-        return {file: str(file) for file in files}
-    ids = read_image_ids(listing)
-    if unlisted := [file.name for file in files if file.name not in ids]:
-        raise SnocError(f"{listing} has no id for {first_few(unlisted)}.")
-    return {file: ids[file.name] for file in files}
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,14 +1,14 @@
 """Finding the photo that each record of a captions file describes."""
 
 import logging
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from snoc.datasets.captions import Record
+from snoc.datasets.captions.record import Malformed, merge
 from snoc.datasets.params import DataParams
+from snoc.datasets.paths import resolve
 from snoc.datasets.photos import Photo
 from snoc.runtime.errors import SnocError, first_few
 
@@ -24,30 +24,17 @@ class Captioned(NamedTuple):
 def match_photos(
     records: Sequence[Record], photos: Sequence[Photo], params: DataParams
 ) -> list[Captioned]:
-    """A record's file is a path under the photo folder, or the end of exactly one.
-
-    Failing that it may differ in letter case, as Windows and macOS allow, or lack the suffix.
-    """
-    whole = {plain(photo.name): row for row, photo in enumerate(photos) if not photo.donor}
-    endings, loose = defaultdict(list), defaultdict(list)
-    for name, row in whole.items():
-        for ending in _endings(name):
-            endings[ending].append(row)
-            loose[ending.casefold()].append(row)
-            loose[ending.casefold().rpartition(".")[0]].append(row)
-
+    rows = [row for row, photo in enumerate(photos) if not photo.donor]
+    names, paths = [r.file or str(r.id) for r in records], [photos[row].name for row in rows]
     matched, missing = [], []
-    for record in records:
-        name = plain(record.file or str(record.id))
-        exact = [whole[ending] for ending in _endings(name) if ending in whole]
-        rows = exact[:1] or endings.get(name) or loose.get(name.casefold(), [])
-        if len(rows) > 1:
+    for record, name, places in zip(records, names, resolve(names, paths), strict=True):
+        if len(places) > 1:
             raise SnocError(
                 f"{params.captions} names {name}, which could be any of "
-                f"{first_few([photos[row].name for row in rows])}. Give its folder too."
+                f"{first_few([paths[place] for place in places])}. Give its folder too."
             )
-        if rows:
-            matched.append(Captioned(rows[0], photos[rows[0]], record))
+        if places:
+            matched.append((rows[places[0]], record))
         else:
             missing.append(name)
 
@@ -59,14 +46,23 @@ def match_photos(
         if params.on_bad_image == "fail":
             raise SnocError(f"{problem}\nAdd what is missing, or set data.on_bad_image: skip.")
         log.warning(f"{problem} Skipped.")
-    return sorted(matched, key=lambda captioned: captioned.row)
+    try:
+        return [Captioned(row, photos[row], record) for row, record in _joined(matched)]
+    except Malformed as error:
+        raise SnocError(f"In {params.captions}, {error}") from None
 
 
-def plain(name: str) -> str:
-    """The same for a path as Windows, macOS (which decomposes accents) and Linux write it."""
-    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).as_posix()
+def _joined(matched: Sequence[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    """By row. Records that spell one file's name in two ways, for want of an id, become one."""
+    owners = dict(reversed(matched))
+    owners |= {row: record for row, record in reversed(matched) if _has_own_id(record)}
+    parts = [
+        (row, r if _has_own_id(r) else replace(r, id=owners[row].id, file=owners[row].file))
+        for row, r in sorted(matched, key=lambda pair: pair[0])
+    ]
+    rows = {record.id: row for row, record in parts}
+    return [(rows[record.id], record) for record in merge(record for _, record in parts)]
 
 
-def _endings(name: str) -> Iterator[str]:
-    parts = name.split("/")
-    return ("/".join(parts[start:]) for start in range(len(parts)))
+def _has_own_id(record: Record) -> bool:
+    return not (record.file or "").endswith(str(record.id))

@@ -1,12 +1,12 @@
 """Sharing photos out between train, val and test."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoc.datasets.matching import Captioned, plain
+from snoc.datasets.matching import Captioned
 from snoc.datasets.params import DataParams
+from snoc.datasets.paths import plain, resolve
 from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import digest, read_lines
 
@@ -19,14 +19,20 @@ def split(photos: Sequence[Captioned], params: DataParams) -> dict[str, list[Cap
     """By the lists in `data.splits`, else as the captions file says, else by a hash."""
     if params.splits:
         names = _listed(photos, params.splits, params.on_bad_image == "skip")
+        _warn_of_unplaced(photos, names, params.splits)
     elif any(photo.record.split for photo in photos):
         names = [photo.record.split for photo in photos]
-        if unplaced := [p.photo.name for p in photos if p.record.captions and not p.record.split]:
-            log.warning(f"{params.captions} gives no split for {first_few(unplaced)}. Left out.")
+        _warn_of_unplaced(photos, names, params.captions)
     else:
         names = [_hashed(photo, params) if photo.record.captions else None for photo in photos]
     _refuse_parted_groups(photos, names)
     return {s: [p for p, name in zip(photos, names, strict=True) if name == s] for s in SPLITS}
+
+
+def _warn_of_unplaced(photos: Sequence[Captioned], names: Sequence[str | None], by: Path) -> None:
+    pairs = zip(photos, names, strict=True)
+    if unplaced := [p.photo.name for p, name in pairs if p.record.captions and not name]:
+        log.warning(f"{by} gives no split for {first_few(unplaced)}. Left out.")
 
 
 def _refuse_parted_groups(photos: Sequence[Captioned], names: Sequence[str | None]) -> None:
@@ -49,18 +55,16 @@ def _hashed(photo: Captioned, params: DataParams) -> str:
 
 
 def _listed(photos: Sequence[Captioned], folder: Path, skip_unknown: bool) -> list[str | None]:
-    bare_names = Counter(Path(photo.name).name for _, photo, _ in photos)
-    places: dict[str, int] = {}
-    for place, (_, photo, record) in enumerate(photos):
-        bare = Path(photo.name).name
-        places |= {plain(bare): place} if bare_names[bare] == 1 else {}
-        places |= {plain(photo.name): place, plain(record.file or photo.name): place}
+    lists = {name: list(map(plain, read_lines(folder / f"{name}.txt"))) for name in SPLITS}
+    listed = [entry for entries in lists.values() for entry in entries]
+    found = zip(listed, resolve(listed, [photo.name for _, photo, _ in photos]), strict=True)
+    places = {entry: fits[0] for entry, fits in found if len(fits) == 1}
+    places |= {plain(p.record.file): place for place, p in enumerate(photos) if p.record.file}
     places |= {plain(str(photo.record.id)): place for place, photo in enumerate(photos)}
 
     names: list[str | None] = [None] * len(photos)
-    for name in SPLITS:
+    for name, entries in lists.items():
         path = folder / f"{name}.txt"
-        entries = [plain(line) for line in read_lines(path)]
         if unknown := [entry for entry in entries if entry not in places]:
             problem = f"{path} lists {first_few(unknown)}, which the captions file lacks."
             if not skip_unknown:

@@ -156,6 +156,8 @@ def test_karpathy_has_coco_ids_folders_and_splits(read):
         "image_name| comment_number| comment\na.jpg| 0| a cat\na.jpg| 1| a kitten\nb.jpg| 0| a dog",
         "file,Caption 1,Caption 2\na.jpg,a cat,a kitten\nb.jpg,a dog",
         "file,captions\na.jpg,\"['a cat', 'a kitten']\"\nb.jpg,['a dog']",
+        "file,captions\na.jpg,\"['a cat'\n 'a kitten']\"\nb.jpg,[ 'a dog' ]",
+        "image,caption\na.jpg,a cat\n\ufeffimage,caption\na.jpg,a kitten\nb.jpg,a dog",
         "image_id,caption\na.jpg,a cat\na.jpg,a kitten\nb.jpg,a dog",
     ],
 )
@@ -183,6 +185,11 @@ def test_ids_that_a_data_frame_wrote_with_a_point_are_whole_numbers(read):
     ]:
         (record,) = read(name, content)
         assert (str(record.id), record.captions) == ("42", ("a cat",))
+
+
+def test_a_column_that_is_named_exactly_is_read_without_its_numbered_neighbours(read):
+    [record] = read("a.csv", "image,caption,caption_2\na.jpg,a cat,eine Katze", caption="caption")
+    assert record.captions == ("a cat",)
 
 
 def test_parameters_name_the_columns(read):
@@ -249,6 +256,7 @@ def annotated(**annotation):
         ("a.csv", "image,path,text\na.jpg,b,c", "'image' or 'path' could be its image column"),
         ("a.csv", "image,text\na.jpg,a cat, asleep", "line 2 has 3 cells, but the header has 2"),
         ("a.csv", 'image,text\na.jpg,"a cat\nb.jpg,a dog', "line 2 has a cell that does not end"),
+        ("a.tsv", 'image\ttext\na.jpg\t"Stop\nb.jpg\ta tv of 32"', "runs on into later rows"),
         ("a.csv", 'image,text\na.jpg,"a\ncat"\n,a kitten', "line 4 names no photo"),
         ("a.csv", "image,text,split\na.jpg,a,holdout", "line 2: the split is 'holdout'"),
         ("a.csv", "image,text,split\na,b,val\na,c,test", "'a' has the split 'val' in one place"),

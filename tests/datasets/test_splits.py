@@ -62,3 +62,26 @@ def test_a_name_may_differ_in_case_or_lack_its_suffix(written, files, meant):
 def test_a_name_without_a_suffix_that_fits_two_photos_is_refused():
     with pytest.raises(SnocError, match=r"could be any of a\.jpg, a\.png"):
         splits_of([record("a")], ["a.jpg", "a.png"])
+
+
+def test_captions_of_a_missing_photo_do_not_go_to_another_of_its_name():
+    records = [record("IMG_1.jpg"), record("2024/IMG_1.jpg"), record("C:/photos/IMG_2.jpg")]
+    with pytest.raises(SnocError, match=r"1 photo that photos lacks: 2024/IMG_1\.jpg\."):
+        splits_of(records, ["IMG_1.jpg", "IMG_2.jpg"])
+
+
+def test_two_spellings_of_a_name_are_one_photo():
+    photos = [Photo("photos", "a.jpg", "hash", 1, 1)]
+    records = [Record("A.JPG", "A.JPG", ("a zebra",)), Record(7, "a.jpg", ("a field",))]
+    [matched] = match_photos(records, photos, DataParams(images="photos", captions="a.csv"))
+    assert matched.record == Record(7, "a.jpg", ("a zebra", "a field"))
+    with pytest.raises(SnocError, match="'train' in one place and 'test' in another"):
+        splits_of([record("a.jpg"), record("A.JPG", "test")], ["a.jpg"])
+
+
+def test_lists_name_photos_as_captions_may_and_say_which_they_leave_out(tmp_path, caplog):
+    for name, entry in {"train": "a", "val": "photos/b.jpg", "test": "C.JPG"}.items():
+        (tmp_path / f"{name}.txt").write_text(entry)
+    found = splits_of([record(f"{name}.jpg") for name in "abcd"], splits=tmp_path)
+    assert found == {"train": ["a.jpg"], "val": ["b.jpg"], "test": ["c.jpg"]}
+    assert "no split for d.jpg" in caplog.text

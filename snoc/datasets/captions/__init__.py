@@ -40,7 +40,8 @@ def _read(text: str, suffix: str, columns: Columns) -> Iterator[Record]:
                 "Is it a results file?"
             )
         return (karpathy.read if karpathy.recognises(document) else coco.read)(document, columns)
-    lines = list(io.StringIO(text, newline=None))  # splitlines() also breaks at U+2028 and U+0085
+    # splitlines() also breaks at U+2028 and U+0085. Files joined end to end keep their BOMs.
+    lines = [line.removeprefix("\ufeff") for line in io.StringIO(text, newline=None)]
     if suffix in (".jsonl", ".ndjson"):
         return jsonl.read(lines, columns)
     return (flickr.read if flickr.recognises(lines) else table.read)(lines, columns)

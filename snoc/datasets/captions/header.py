@@ -86,6 +86,8 @@ def _images(names: Sequence[str], columns: Columns) -> list[int]:
 
 def _captions(names: Sequence[str], columns: Columns) -> list[int]:
     """Numbered columns, as "caption 1" to "caption 5", count as one name."""
+    if columns.caption and (exact := _find(names, [columns.caption])):
+        return exact
     wanted = {*map(_key, [columns.caption] if columns.caption else USUAL_NAMES["caption"])}
     return [i for i, name in enumerate(names) if wanted & {_key(name), _stem(name)}]
 
@@ -108,13 +110,13 @@ def _absent(role: str, given: str | None, names: Sequence[str]) -> Malformed:
     if given:
         return Malformed(f"it has no column {given!r}, only {found}.{did_you_mean(given, names)}")
     return Malformed(
-        f"it has no {role} column among {found}. Name that column {USUAL_NAMES[role][0]!r}, "
-        f"or set data.columns.{role}."
+        f"it has no {role} column among {found}. Name that column {USUAL_NAMES[role][0]!r} in a "
+        f"header row, or set data.columns.{role} (`snoc init --{role}-column`)."
     )
 
 
 def _ambiguous(role: str, names: Sequence[str]) -> Malformed:
     return Malformed(
         f"{' or '.join(map(repr, names))} could be its {role} column. "
-        f"Keep one, or set data.columns.{role}."
+        f"Keep one, or set data.columns.{role} (`snoc init --{role}-column`)."
     )

@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,8 @@ from snoc.datasets.captions.record import Columns, Malformed, Record
 
 DELIMITERS = ",;\t|"
 ROWS_BEFORE_HEADER = 30
+_LIST = re.compile(r"""\[\s*['"\]]""")
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
 class Row(NamedTuple):
@@ -29,6 +32,11 @@ def read(lines: Sequence[str], columns: Columns) -> Iterator[Record]:
             raise Malformed(
                 f"line {line} has {len(cells)} cells, but the header has {len(top.cells)}. "
                 f"Name each column, and put double quotes around text that contains {delimiter!r}."
+            )
+        if delimiter == "\t" and any(re.search(r"\n.*\t", cell) for cell in cells):
+            raise Malformed(
+                f'line {line} has a cell that starts with " and runs on into later rows. '
+                'Put that caption in double quotes, and write each " inside it twice.'
             )
         yield header.record([_value(cell) for cell in cells], f"line {line}")
 
@@ -69,7 +77,8 @@ def _rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
 
 def _value(cell: str) -> object:
     """A data frame's export writes a list of captions into one cell: `['a cat', 'a kitten']`."""
-    if cell.startswith(("['", '["')) or cell == "[]":
+    if _LIST.match(cell):
         with suppress(ValueError, TypeError, SyntaxError):
-            return ast.literal_eval(cell)
+            # NumPy writes no commas, and without them Python would glue the items together.
+            return ast.literal_eval(_ITEM.sub(r"\1,", cell))
     return cell
