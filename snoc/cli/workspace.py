@@ -20,18 +20,27 @@ def init(
         Path | None, Option(help="A folder of photos of novel objects, without captions.")
     ] = None,
     novel: Annotated[
-        str | None, Option(metavar="A,B,C", help="Objects to hold out of training, and to score.")
+        list[str] | None,
+        Option(metavar="A,B,C", help="Objects to hold out of training, and to score."),
     ] = None,
     objects: Annotated[
         Path | None, Option(help="Holds a folder of photos for each object.")
     ] = None,
     preset: Annotated[list[str] | None, Option(help="A preset to apply; repeatable.")] = None,
+    image_column: Annotated[str | None, Option(help="The captions' column of file names.")] = None,
+    caption_column: Annotated[str | None, Option(help="Their column of sentences.")] = None,
+    group_column: Annotated[
+        str | None, Option(help="Their column whose photos stay in one split.")
+    ] = None,
 ) -> None:
     """Make DIR a Git and DVC workspace, or update one. With no data it is the demo."""
+    from snoc.datasets.captions import Columns
     from snoc.workspace.init import Inputs, init_workspace
 
-    names = None if novel is None else [name.strip() for name in novel.split(",") if name.strip()]
-    init_workspace(folder, Inputs(images, captions, splits, donors, names, objects), preset or [])
+    names = [n.strip() for n in ",".join(novel).split(",") if n.strip()] if novel else None
+    columns = Columns(image=image_column, caption=caption_column, group=group_column)
+    inputs = Inputs(images, captions, splits, donors, names, objects, columns)
+    init_workspace(folder, inputs, preset or [])
     print(
         f"The workspace is ready. Next:\n"
         f"  cd {shlex.quote(str(folder))}\n"

@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import Any
 
 import snoc
-from snoc.datasets.captions import read_captions
+from snoc.datasets.captions import Columns, read_captions
+from snoc.datasets.photos import photo_names
+from snoc.datasets.splits import SPLITS
 from snoc.objects.folders import example_files
 from snoc.runtime.errors import SnocError, first_few
-from snoc.store.files import Format, digest, file_sha256
+from snoc.store.files import Format, digest, file_sha256, read_lines
 from snoc.workspace.git import Repository
 from snoc.workspace.overlays import overlaid, overlays, write_params
-from snoc.workspace.params import NONE, check_params
+from snoc.workspace.params import NONE, check_params, read_yaml
 
 log = logging.getLogger(__name__)
 
 FORMAT = Format("workspace", 1)
 STAMP = ".snoc.json"
 TAUGHT = "data/objects/taught"  # where the `teach` stage leaves them
+SOURCES = ("draw", "download")  # the stages that make data, and do not run on a user's own
 CODE = ["dvc.yaml", "pipeline", "snoc"]
 
 # The lines that each file must have.
@@ -44,6 +47,7 @@ class Inputs:
     donors: Path | None = None
     novel: Sequence[str] | None = None
     objects: Path | None = None
+    columns: Columns | None = None
 
     @property
     def paths(self) -> dict[str, Path]:
@@ -58,6 +62,7 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
     existed = (folder / "pipeline" / "none").exists()
     if not existed and (taken := [n for n in (*CODE, "params.yaml") if (folder / n).exists()]):
         raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
+    _check(inputs, folder)
     params = _params(folder / "params.yaml", inputs, presets)
     refresh = not existed or is_outdated(folder)
 
@@ -78,14 +83,35 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
         log.warning("`dvc exp run` needs `git config user.name` and `user.email` to be set.")
 
 
-def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
+def _check(inputs: Inputs, workspace: Path) -> None:
+    outputs = [workspace / output for output in _outputs()]
     for name, given in inputs.paths.items():
         if not (given.is_file() if name == "captions" else given.is_dir()):
             kind = "file" if name == "captions" else "folder"
             raise SnocError(f"--{name}: there is no {kind} {given}.")
-        if given in path.parents:
+        if workspace.is_relative_to(given):
             raise SnocError(f"The workspace cannot be inside --{name} {given}. Choose another DIR.")
+        if taken := [o for o in outputs if o.is_relative_to(given) or given.is_relative_to(o)]:
+            raise SnocError(
+                f"--{name}: the pipeline writes {taken[0]}. Move {given}, or choose another DIR."
+            )
+    if inputs.images and not photo_names(inputs.images):
+        raise SnocError(f"--images: {inputs.images} holds no photos.")
+    if inputs.splits:
+        for split in SPLITS:
+            read_lines(inputs.splits / f"{split}.txt")
+    if inputs.objects:
+        example_files(inputs.objects)
 
+
+def _outputs() -> list[str]:
+    """What the stages write on a user's own data."""
+    stages = read_yaml(_code_files()["dvc.yaml"])["stages"]
+    own = [stage.get("do", stage) for name, stage in stages.items() if name not in SOURCES]
+    return [output for stage in own for output in stage["outs"]]
+
+
+def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
     changes = []
     source = overlaid(path, [])["source"]
     if (source["draw"] or source["download"]) and (inputs.images or inputs.captions):
@@ -96,9 +122,10 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
     data: dict[str, Any] = {name: given.as_posix() for name, given in inputs.paths.items()}
     if inputs.novel is not None:
         data["novel"] = list(inputs.novel)
+    if inputs.columns:
+        data["columns"] = inputs.columns.model_dump(exclude_none=True)
     changes += [*overlays(presets), {"data": data}]
     if folder := data.pop("objects", None):
-        example_files(Path(folder))
         objects = {"teach": ["examples"], "folder": folder}
         changes.append({"objects": objects, "detector": {"objects": TAUGHT}})
     tree = overlaid(path, changes)

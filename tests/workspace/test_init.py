@@ -2,10 +2,11 @@ import json
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
-from snoc.cli.workspace import preset
+from snoc.cli.workspace import init, preset
 from snoc.runtime.errors import SnocError
 from snoc.workspace.init import STAMP, Inputs, init_workspace
 from snoc.workspace.params import load_params
@@ -142,3 +143,29 @@ def test_own_photos_do_not_mix_with_a_presets_data_or_hold_the_workspace(tmp_pat
         init_workspace(tmp_path, own, ["coco"])
     with pytest.raises(SnocError, match="cannot be inside --images"):
         init_workspace(own.images / "work", own, [])
+
+
+def test_options_name_the_columns_and_novel_may_be_repeated(tmp_path, own):
+    (table := tmp_path / "de.csv").write_text("Bild,Beschreibung\na.png,a cat")
+    with pytest.raises(SnocError, match="snoc init --image-column"):
+        init(tmp_path / "work", own.images, table)
+    columns = {"image_column": "Bild", "caption_column": "Beschreibung"}
+    init(tmp_path / "work", own.images, table, novel=["bus, cat", "horse"], **columns)
+    init(tmp_path / "work")
+    data = load_params(tmp_path / "work/params.yaml").data
+    assert (data.columns.caption, data.novel) == ("Beschreibung", ("bus", "cat", "horse"))
+
+
+@pytest.mark.parametrize(
+    ("option", "folder", "message"),
+    [
+        ("images", "data", "the pipeline writes .*data/photos.json"),
+        ("objects", "data/objects", "the pipeline writes .*data/objects/taught"),
+        ("images", "photos", "holds no photos"),
+        ("splits", "splits", "train.txt is missing"),
+    ],
+)
+def test_a_folder_that_cannot_work_is_refused(tmp_path, own, option, folder, message):
+    (tmp_path / folder).mkdir(parents=True)
+    with pytest.raises(SnocError, match=message):
+        init_workspace(tmp_path, replace(own, **{option: tmp_path / folder}), [])
