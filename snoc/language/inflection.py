@@ -16,12 +16,17 @@ _PLURALS = {"bureaus", "caribous", "cpus", "emus", "gnus", "gpus", "menus", "pla
 _PAIRS = {
     *("binoculars", "chopsticks", "earbuds", "earphones", "eyeglasses", "goggles", "headphones"),
     *("jeans", "leggings", "pants", "pliers", "scissors", "shorts", "sunglasses", "tongs"),
-    *("trousers", "tweezers"),
+    *("overalls", "pajamas", "pyjamas", "spectacles", "tights", "trousers", "tweezers"),
 }
+_PAIRS_OF_GLASSES = {"glasses", "reading glasses", "safety glasses"}
+# The singulars that inflect gets wrong.
+_SINGULAR_OF = {f"{stem}ies": f"{stem}ie" for stem in ("bean", "hood", "ones", "self", "smooth")}
+_SINGULAR_OF["clothes"] = "clothes"
 
 _PREPOSITION = re.compile(r" (?:of|in|on|with) ")
 # Read letter by letter. Tokens are lower case, so capitals cannot tell.
 _INITIALS = re.compile(r"(?:suv|led|hdmi|[^\Waeiouy_\d]{1,5}|x(?=box|ray|mas).*?)s?\d*")
+_SYLLABLE = re.compile(r"[^aeiou][aeiou]")
 _TITLES = {"mr", "mrs", "ms", "st"}
 
 
@@ -39,13 +44,13 @@ def countable(name: str) -> str:
 
     A plural with a capital may be a product's name ("AirPods"), and stays.
     """
-    *before, last = name.split(" ")
-    if _PREPOSITION.search(name):
-        return name
-    if last.lower() in _PAIRS or name.lower() == "glasses":
+    head = _PREPOSITION.split(name)[0]
+    noun = head.rpartition(" ")[2]
+    if noun.lower() in _PAIRS or head.lower() in _PAIRS_OF_GLASSES:
         return f"pair of {name}"
-    if last.isalpha() and last.islower() and _is_plural(last):
-        return " ".join([*before, _engine().singular_noun(last) or last])
+    if noun.isalpha() and noun.islower() and _is_plural(noun):
+        singular = _SINGULAR_OF.get(noun) or _engine().singular_noun(noun) or noun
+        return head.removesuffix(noun) + singular + name.removeprefix(head)
     return name
 
 
@@ -95,8 +100,10 @@ def article(word: str) -> str:
         # Eight, eighty and so on; eleven and eighteen, alone or as thousands or millions.
         vowel = first[0] == "8" or (first[:2] in ("11", "18") and len(first) % 3 == 2)
         return "an" if vowel else "a"
-    if _INITIALS.fullmatch(first) and first not in _TITLES:
+    if _INITIALS.fullmatch(lower := first.lower()) and lower not in _TITLES:
         first = first[0].upper()
+    elif _SYLLABLE.match(lower):  # inflect would spell out "LEGO".
+        first = lower
     phrase: str = _engine().a(first)
     return "an" if phrase.startswith("an ") else "a"
 

@@ -33,7 +33,10 @@ class ObjectNames:
             nouns = [_noun(entry) for entry in group]
             if own := [noun for noun in nouns if key in noun]:
                 return cls(name, tuple(dict.fromkeys([own[0], *nouns])))
-        return cls(name, (Noun.of(name),))
+        given, common = Noun.of(name), Noun.of(name.lower())
+        if given.singular.lower() != common.singular:  # "Mugs", which "a mug" names
+            return cls(name, (given, common))
+        return cls(name, (given,))
 
 
 class Mention(NamedTuple):
@@ -104,6 +107,17 @@ class Lexicon:
 def normalise(name: str) -> str:
     """A name as it appears among a sentence's tokens."""
     return " ".join(words(name))
+
+
+def refuse_alike(names: Iterable[str]) -> None:
+    """Sentences have no punctuation, so "S24" and "S24+" would be one object."""
+    first: dict[str, str] = {}
+    for name in names:
+        if (other := first.setdefault(normalise(name), name)).casefold() != name.casefold():
+            raise SnocError(
+                f'"{other}" and "{name}" differ only in signs that a caption drops. '
+                "Spell the difference out in letters."
+            )
 
 
 def _noun(entry: str) -> Noun:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from snoc.language.lexicon import Lexicon, Noun, ObjectNames, normalise
+from snoc.language.lexicon import Lexicon, Noun, ObjectNames, normalise, refuse_alike
 
 PAD, START, END, UNKNOWN = range(4)
 SPECIAL = ["<pad>", "<start>", "<end>", "<unknown>"]
@@ -79,6 +79,7 @@ class Vocabulary:
 
     def taught(self, names: Sequence[str]) -> "Vocabulary":
         """With objects that a user asks for: novel, so that a caption names them, and as given."""
+        refuse_alike(names)
         vocabulary = self.including(names)
         spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)
         for name in names:

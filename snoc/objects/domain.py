@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from snoc.datasets.photos import Photo
-from snoc.language.lexicon import Lexicon, normalise
+from snoc.language.lexicon import Lexicon, normalise, refuse_alike
 from snoc.objects.folders import by_object
 from snoc.objects.params import ObjectParams
 from snoc.objects.teaching import Teacher
@@ -54,6 +54,7 @@ def _as_classes(
 
     As a class of its own it would take that word, and holding out couches would then keep it.
     """
+    refuse_alike(objects)
     lexicon = Lexicon.of(classes)
     merged: dict[str, list[Photo]] = {}
     for name, photos in objects.items():

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from snoc.datasets.photos import Photo, photo_names, read_photos
 from snoc.runtime.errors import SnocError, first_few
 
+HIDDEN = (".", "__MACOSX")  # The second comes out of a zip that was made on a Mac.
+
 
 class Examples(NamedTuple):
     teaching: list[Photo]
@@ -26,7 +28,7 @@ def example_files(folder: Path) -> dict[str, list[Path]]:
     )
     if not folder.is_dir():
         raise SnocError(f"There is no examples folder {folder}. {layout}")
-    folders = sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith("."))
+    folders = sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith(HIDDEN))
     if not folders:
         content = "has photos but no folders" if photo_names(folder) else "is empty"
         raise SnocError(f"The examples folder {folder} {content}. {layout}")

@@ -59,6 +59,9 @@ def test_a_plural_stays_as_it_is(name):
         ("robot vacuums", "robot vacuum"),
         ("wine glasses", "wine glass"),
         ("Éclair boxes", "Éclair box"),
+        ("hoodies", "hoodie"),
+        ("bottles of water", "bottle of water"),
+        ("reading glasses", "pair of reading glasses"),
         ("glasses", "pair of glasses"),
         ("ski goggles", "pair of ski goggles"),
         *((name, name) for name in ("bus", "lens", "sheep", "cup of noodles", "AirPods", "747s")),
@@ -77,6 +80,7 @@ def test_what_follows_an_article(name, after_a):
         *("an x ray", "an xbox", "a xylophone", "a u turn", "a st bernard"),
         *("an 8 ball", "an 80s car", "an 11 year old", "an 18-wheeler", "an 18000 ton ship"),
         *("a 747", "a 110 camera", "a 1 way sign", "a 3d printer", "a ?"),
+        *("an Xbox", "a LEGO set", "a SIM card", "an LED", "an MRI", "an RFID tag", "a UFO"),
     ],
 )
 def test_article(phrase):

@@ -105,3 +105,10 @@ def test_every_phrase_put_in_a_sentence_is_found(lexicon, phrases, glue):
 def test_tokenising_loses_no_word(lexicon, parts):
     text = " ".join(parts)
     assert " ".join(lexicon.tokenise(text)).split() == words(text)
+
+
+def test_a_name_in_the_plural_and_with_a_capital_is_named_by_its_singular():
+    assert Lexicon.of(["dog", "Robot Vacuums"]).named("a robot vacuum by two robot vacuums") == [
+        1,
+        1,
+    ]

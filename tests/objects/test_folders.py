@@ -11,7 +11,7 @@ GREYS = [scene(ground=(shade,) * 3) for shade in range(8)]
 
 
 def test_a_folder_names_its_object_as_it_is_written(tmp_path):
-    for name in ("E\u0301clair Pro", "robot vacuum", ".thumbnails"):
+    for name in ("E\u0301clair Pro", "robot vacuum", ".thumbnails", "__MACOSX"):
         save(tmp_path / name, GREYS[:2])
     assert {name: len(files) for name, files in example_files(tmp_path).items()} == {
         "Éclair Pro": 2,
