@@ -1,12 +1,13 @@
 """Captioning photos with a model folder, by the code that the stages run."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PIL.Image import Image
@@ -28,16 +29,20 @@ from snoc.vision.examples import Background
 from snoc.vision.extraction import CachedDetector, CachedEncoder, Job
 from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
-from snoc.vision.pictures import Source, picture
+from snoc.vision.pictures import Source, each, picture
 from snoc.vision.protocols import Detections, Floats, Ints, Picture
 from snoc.vision.regions import EMPTY, FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)
 
 Folder = str | PathLike[str]
-Objects = Folder | Mapping[str, Iterable[Source]]
+Objects = Folder | Mapping[str, Source | Iterable[Source]]
 
 BATCH = 16
+ARTICLE = re.compile("^(an?|the) ")
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class _Extracted(NamedTuple):
@@ -64,7 +69,7 @@ class Captioner:
         Another `detector` may take the place of the model's own, and know other classes.
         """
         examples = _examples(objects)
-        names = [find] if isinstance(find, str) else list(find)
+        names = [ARTICLE.sub("", name) for name in ([find] if isinstance(find, str) else find)]
         self._model = Model.load(starter() if model is None else Path(model))
         settings = self._model.settings
         if settings.trained_on_drawings:
@@ -95,10 +100,10 @@ class Captioner:
         """Of a file, a PIL image, or an array of bytes: (height, width[, 3 or 4])."""
         return self._decode([self._extract(picture(photo))])[0]
 
-    def caption_all(self, photos: Iterable[Source]) -> Iterator[Caption | UnreadablePhoto]:
+    def caption_all(self, photos: Folder | Iterable[Source]) -> Iterator[Caption | UnreadablePhoto]:
         """In order, as they are ready. An unreadable file yields its error and stops nothing."""
-        remaining, size = iter(photos), 1  # The first caption does not wait for a whole batch.
-        while batch := self._extract_all(list(map(picture, islice(remaining, size)))):
+        remaining, size = iter(each(photos)), 1  # The first caption does not wait for a batch.
+        while batch := self._extract_all(islice(remaining, size)):
             captions = iter(self._decode([p for p in batch if isinstance(p, _Extracted)]))
             yield from (p if isinstance(p, UnreadablePhoto) else next(captions) for p in batch)
             size = min(2 * size, BATCH)
@@ -125,17 +130,13 @@ class Captioner:
         features = source.regions(photo, merged.boxes)
         return _Extracted(merged._replace(features=features), self._encoder.feature(photo))
 
-    def _extract_all(self, photos: Sequence[Picture]) -> list[_Extracted | UnreadablePhoto]:
+    def _extract_all(self, sources: Iterable[Source]) -> list[_Extracted | UnreadablePhoto]:
+        photos = [_or_error(picture, source) for source in sources]
+        jobs = [Job(photo) for photo in photos if not isinstance(photo, UnreadablePhoto)]
         # The detector is most of the work, and fills more cores or a GPU when it has many photos.
         with suppress(UnreadablePhoto):  # It comes again below, in that photo's place.
-            list(self._detector.run(self._detector.missing(map(Job, photos))))
-        return list(map(self._extract_or_error, photos))
-
-    def _extract_or_error(self, photo: Picture) -> _Extracted | UnreadablePhoto:
-        try:
-            return self._extract(photo)
-        except UnreadablePhoto as error:
-            return error
+            list(self._detector.run(self._detector.missing(jobs)))
+        return [_or_error(self._extract, photo) for photo in photos]
 
     def _decode(self, photos: Sequence[_Extracted]) -> list[Caption]:
         if not photos:
@@ -153,7 +154,14 @@ class Captioner:
 def _examples(objects: Objects | None) -> dict[str, Iterable[Picture]]:
     """Lazy, so that only one object's photos are in memory at a time."""
     given = example_files(Path(objects)) if isinstance(objects, str | PathLike) else objects or {}
-    return {name: map(picture, photos) for name, photos in given.items()}
+    return {name: map(picture, each(photos)) for name, photos in given.items()}
+
+
+def _or_error(step: Callable[[T], R], photo: T | UnreadablePhoto) -> R | UnreadablePhoto:
+    try:
+        return photo if isinstance(photo, UnreadablePhoto) else step(photo)
+    except UnreadablePhoto as error:
+        return error
 
 
 def _relabelled(detections: Detections, labels: Ints) -> Detections:

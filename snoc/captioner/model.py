@@ -1,5 +1,6 @@
 """The model folder: all that captioning needs, wherever it is copied."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,12 +18,13 @@ from snoc.models.network import Network
 from snoc.runtime.errors import DamagedError, SnocError
 from snoc.runtime.section import Section
 from snoc.store.arrays import ArrayStore
-from snoc.store.files import Format
+from snoc.store.files import Format, digest, file_sha256
 from snoc.vision.packing import packed, unpacked
 from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
 from snoc.vision.regions import FeatureBank, Regions
 
 FORMAT = Format("model", 1)
+TENSORS = ("weights.safetensors", "prototypes.safetensors")
 STARTER = Path(__file__).parents[1] / "starter"
 
 Extractor = TypeVar("Extractor", DetectorParams, EncoderParams)
@@ -48,6 +50,7 @@ class Settings(Section):
             for role in ("detector", "encoder"):
                 # A folder that names no precision was made before there was a choice.
                 content[role] = {"precision": "exact"} | unpacked(content[role], role, folder)
+            content.pop("checksums", None)
             return cls(**content)
         except (KeyError, TypeError, AttributeError, ValidationError):
             raise DamagedError(f"{folder / 'model.json'} is damaged.") from None
@@ -60,6 +63,12 @@ class Model:
     settings: Settings
 
     def scenes(self, bank: FeatureBank, regions: Regions) -> Scenes:
+        sizes, found = self.network.cell.sizes, (bank.photos.shape[1], bank.regions.shape[1])
+        if found != (sizes.feature, sizes.region):
+            raise SnocError(
+                f"This model reads features of {sizes.feature} and {sizes.region} numbers, "
+                f"but the networks in its model.json give {found[0]} and {found[1]}."
+            )
         memory = Memory.build(
             regions, bank.regions, self.prototypes, self.network.vocabulary, self.settings.memory
         )
@@ -93,14 +102,24 @@ class Model:
         settings = self.settings.model_dump(mode="json")
         for role in ("detector", "encoder"):
             settings[role] = packed(getattr(self.settings, role), role, folder)
-        FORMAT.write(folder / "model.json", settings, indent=2)
+        FORMAT.write(folder / "model.json", settings | {"checksums": _hashes(folder)}, indent=2)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         settings = Settings.load(folder)
-        return cls(
-            Network.load(folder), Prototypes.load(folder / "prototypes.safetensors"), settings
-        )
+        network = Network.load(folder)
+        prototypes = Prototypes.load(folder / "prototypes.safetensors")
+        recorded = FORMAT.read(folder / "model.json").get("checksums", {})
+        for name, found in _hashes(folder).items():
+            if recorded.get(name, found) != found:
+                raise DamagedError(f"{folder / name} is damaged, or belongs to another model.")
+        return cls(network, prototypes, settings)
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    """Of the parts that must fit each other. JSON's is of its value: Git may change line ends."""
+    hashes = {name: file_sha256(folder / name) for name in TENSORS}
+    return hashes | {"network.json": digest(json.loads((folder / "network.json").read_bytes()))}
 
 
 def starter() -> Path:

@@ -1,6 +1,7 @@
 """Photos that no scan has listed: a file, or an image in memory."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from snoc.datasets.photos import UnreadablePhoto, as_shown, open_image
+from snoc.datasets.photos import UNREADABLE, UnreadablePhoto, as_shown, open_image, photo_names
 from snoc.runtime.errors import SnocError
 from snoc.store.files import file_sha256
 from snoc.vision.protocols import Picture
@@ -21,7 +22,7 @@ Source = str | PathLike[str] | Image.Image | NDArray[Any]
 
 @dataclass(frozen=True)
 class OnDisk:
-    """Decoded once for all the networks, and not at all if the cache has what they would give."""
+    """It is not decoded if the cache has what the networks would give."""
 
     path: Path
 
@@ -67,4 +68,17 @@ def picture(photo: Source) -> Picture:
                 f"4). This one is {photo.dtype}, of shape {photo.shape}."
             )
         photo = Image.fromarray(photo)
+    if not isinstance(photo, Image.Image):
+        raise SnocError(f"A photo is a path, a PIL image or an array, not {type(photo).__name__}.")
+    try:
+        photo.load()  # before its EXIF tag is read, since loading a TIFF applies it
+    except UNREADABLE as error:
+        raise UnreadablePhoto(Path(getattr(photo, "filename", "") or "image"), str(error)) from None
     return InMemory(as_shown(photo))
+
+
+def each(photos: Source | Iterable[Source]) -> Iterable[Source]:
+    """A folder stands for its photos, and a single photo for itself, not for its letters."""
+    if isinstance(photos, str | PathLike) and (folder := Path(photos)).is_dir():
+        return [folder / name for name in photo_names(folder)]
+    return [photos] if isinstance(photos, str | PathLike | Image.Image) else photos

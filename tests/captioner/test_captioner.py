@@ -10,6 +10,9 @@ from snoc import Captioner
 from snoc.captioner.imagenet import summarise
 from snoc.cli.app import app
 from snoc.runtime.errors import SnocError
+from snoc.vision.encoders import make_encoder
+from snoc.vision.params import EncoderParams
+from snoc.vision.protocols import Encoding
 from tests.captioner.conftest import boxes_file
 
 
@@ -33,6 +36,26 @@ def test_a_file_an_image_and_an_array_of_one_photo_get_one_caption(model, photos
 def test_an_array_of_floats_is_refused(model):
     with pytest.raises(SnocError, match=r"must be uint8.* float64, of shape \(3, 8, 8\)"):
         Captioner(model).caption(np.zeros((3, 8, 8)))
+
+
+def test_other_mistakes_in_python_are_errors_of_snoc(model, photos, tmp_path):
+    captioner = Captioner(model)
+    with pytest.raises(SnocError, match="a path, a PIL image or an array, not bytes"):
+        captioner.caption((photos / "bus.png").read_bytes())
+    (cut := tmp_path / "cut.png").write_bytes((photos / "bus.png").read_bytes()[:60])
+    with Image.open(cut) as image:
+        error, bus = captioner.caption_all([image, photos / "bus.png"])
+    assert ("truncated" in error.cause, "bus" in bus.text) == (True, True)
+    assert len(list(captioner.caption_all(str(photos)))) == 2
+
+
+def test_a_model_whose_encoder_gives_other_features_is_refused(model, photos, monkeypatch):
+    def narrower(self, image):
+        return Encoding(np.ones(5), np.ones((7, 4, 4), np.float32))
+
+    monkeypatch.setattr(type(make_encoder(EncoderParams(backend="colours"))), "encode", narrower)
+    with pytest.raises(SnocError, match=r"the networks in its model\.json give 5 and 7"):
+        Captioner(model).caption(photos / "bus.png")
 
 
 def test_an_unreadable_file_has_its_own_line_and_the_others_are_captioned(model, photos, tmp_path):
@@ -63,6 +86,7 @@ def test_explain_names_the_box_and_the_proxy(model, photos):
         ("model.json", lambda data: data.replace(b'"version": 1', b'"version": 9'), "Upgrade snoc"),
         ("model.json", lambda data: data[:50], "model.json is damaged"),
         ("network.json", lambda data: b"", "network.json is damaged"),
+        ("network.json", lambda data: data.replace(b'"a"', b'"c"'), "network.json is damaged, or"),
         (
             "weights.safetensors",
             lambda data: data[:-9] + b"corrupted",

@@ -55,6 +55,17 @@ def test_an_object_without_examples_or_a_name_is_refused(model):
         Captioner(model, find=" ")
 
 
+def test_names_that_a_caption_could_not_tell_apart_are_refused(model):
+    with pytest.raises(SnocError, match='"S24" and "S24\\+" differ only in signs'):
+        Captioner(model, find=["S24", "S24+"])
+
+
+def test_an_objects_examples_may_be_one_photo_or_a_folder(model, photos, tmp_path):
+    for examples in (shutil.copy(photos / "bus.png", tmp_path), tmp_path):
+        captioner = Captioner(model, objects={"tram": examples}, min_similarity=STRICT)
+        assert "tram" in captioner.caption(photos / "bus.png").text
+
+
 def test_a_model_without_a_memory_cannot_be_taught(model, tmp_path):
     settings = shutil.copytree(model, tmp_path / "model") / "model.json"
     content = json.loads(settings.read_text())
