@@ -33,7 +33,8 @@ class ObjectTally:
         totals = sample.total(np.hstack([positive & predicted, positive, predicted]))
         hits, positives, predictions = np.hsplit(totals, 3)  # each (1 + R, C)
         f1 = np.where(positives > 0, ratio(2 * hits, positives + predictions), np.nan)
-        return sample.defined(mean_of_defined(f1)), {
+        # An object that a resample lacks keeps its own score there, so all means are of one set.
+        return sample.defined(mean_of_defined(np.where(np.isnan(f1), f1[0], f1))), {
             name: {
                 "f1": sample.defined(f1[:, c]),
                 "precision": sample.defined(ratio(hits[:, c], predictions[:, c])),

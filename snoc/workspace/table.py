@@ -16,6 +16,7 @@ from snoc.runtime.errors import SnocError, did_you_mean
 class Run:
     params: dict[str, Any]  # by dotted name, as are the scores
     scores: dict[str, Any]
+    revision: str = ""
 
 
 def read_runs(revisions: Sequence[str], scores_file: str) -> list[Run]:
@@ -29,6 +30,7 @@ def read_runs(revisions: Sequence[str], scores_file: str) -> list[Run]:
             Run(
                 dict(_flat(dvc.api.params_show("params.yaml", rev=revision))),
                 dict(_flat(json.loads(dvc.api.read(scores_file, rev=revision)))),
+                revision,
             )
             for revision in revisions
         ]
@@ -40,7 +42,8 @@ def markdown(runs: Sequence[Run], columns: Sequence[str]) -> str:
     """A row for each setting, named by how it differs from the first.
 
     Runs that differ in their seed alone share a row, as mean ± standard deviation. A single run
-    has its 95% bootstrap interval.
+    has its 95% bootstrap interval. One that repeats a setting and its seed with other scores has
+    other code or data, and gets a row of its own.
     """
     known = {name for run in runs for name in run.scores if ".intervals." not in name}
     if unknown := [column for column in columns if column not in known]:
@@ -52,7 +55,9 @@ def markdown(runs: Sequence[Run], columns: Sequence[str]) -> str:
             for name, value in run.params.items()
             if name != "seed" and value != runs[0].params.get(name)
         ]
-        settings.setdefault(" ".join(changes) or "baseline", {})[run.params["seed"]] = run
+        setting, seed = " ".join(changes) or "baseline", run.params["seed"]
+        if settings.setdefault(setting, {}).setdefault(seed, run).scores != run.scores:
+            settings[f"{setting} at {run.revision}"] = {seed: run}
     rows = [["Setting", "Seeds", *columns], ["---"] * (2 + len(columns))]
     for setting, seeds in settings.items():
         cells = [_cell(list(seeds.values()), column) for column in columns]

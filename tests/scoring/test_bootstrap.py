@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from snoc.scoring.bootstrap import Sample, interval, p_value, value
+from snoc.scoring.f1 import ObjectTally
 
 
 def test_the_interval_of_a_share_is_the_binomial_one():
@@ -20,3 +21,9 @@ def test_the_p_value_of_two_standard_errors():
 def test_one_photo_or_no_resample_gives_no_interval(photos, resamples):
     draws = Sample.draw(np.arange(photos), resamples).mean(np.ones(photos))
     assert (value(draws), interval(draws), p_value(draws)) == (1, None, None)
+
+
+def test_a_rare_object_stays_in_the_mean_of_a_resample_that_lacks_it():
+    common, rare = np.arange(100) < 50, np.arange(100) == 99
+    tally = ObjectTally(["bus", "zebra"], np.c_[common, rare], np.c_[common, np.zeros_like(rare)])
+    assert interval(tally.scores(Sample.draw(np.arange(100), 200))[0]) == [0.5, 0.5]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from snoc.runtime.errors import SnocError
@@ -22,6 +24,12 @@ def test_seeds_share_a_row_and_a_single_run_has_its_interval():
 
 def test_a_repeated_run_is_not_a_second_seed():
     assert "| baseline | 1 | 60.0 (" in markdown([run(0, 4, 60)] * 2, ["snoc.test.f1"])
+
+
+def test_a_commit_with_the_same_parameters_and_other_scores_has_its_own_row():
+    table = markdown([run(0, 4, 60), replace(run(0, 4, 50), revision="v2")], ["snoc.test.f1"])
+    assert "| baseline | 1 | 60.0 (" in table
+    assert "| baseline at v2 | 1 | 50.0 (" in table
 
 
 def test_an_unknown_score_is_named():
