@@ -27,9 +27,8 @@ def main(params: Params) -> None:
         candidates = dataset.splits["val"].rows + dataset.donors
         scenes = photos.take(candidates)
         scenes = scenes.take(showing_novel(scenes.regions, vocabulary.novel, settings.min_score))
-        captions = decode(
-            Network.load(paths.NETWORKS / "base"), scenes, DecodeParams(beam=3, constrain=False)
-        )
+        plainly = DecodeParams(beam=3, constrain=False, half_precision=False)
+        captions = decode(Network.load(paths.NETWORKS / "base"), scenes, plainly)
         prototypes = Prototypes.load(paths.PROTOTYPES)
         counted = count_confusions(
             [c.text for c in captions], scenes, prototypes, vocabulary, settings

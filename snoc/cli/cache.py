@@ -9,7 +9,9 @@ def cache(
     prune: Annotated[
         int | None,
         Option(
-            min=0, metavar="DAYS", help="Remove what is unused for so many days; 0 removes all."
+            min=0,
+            metavar="DAYS",
+            help="Remove what is unused for so many days; 0 removes all, and downloads too.",
         ),
     ] = None,
 ) -> None:
@@ -19,7 +21,7 @@ def cache(
 
     kept = freed = 0
     for item in items():
-        stale = prune is not None and item.days_unused >= prune
+        stale = prune is not None and item.is_stale(prune)
         if stale:
             item.remove()
             freed += item.size

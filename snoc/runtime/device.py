@@ -1,6 +1,7 @@
 """Where the networks run. Torch is imported only by the functions that need it."""
 
 import logging
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -29,13 +30,14 @@ def best_device() -> "torch.device":
         # Not `cuda.is_available()`, which is also true for a card that this build has no code for.
         (torch.ones(1, device="cuda") + 1).item()
     except (RuntimeError, AssertionError) as error:
-        if shutil.which("nvidia-smi"):
+        if shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != "":
             log.warning(
                 f"This machine has an NVIDIA driver, but torch {torch.__version__} cannot use a "
                 f"GPU ({str(error).splitlines()[0]}), so snoc runs on the CPU. pytorch.org lists "
                 "the build for your driver."
             )
         return torch.device("cpu")
+    torch.backends.cudnn.allow_tf32 = False  # or fp32 convolutions would keep 10 bits of 23
     return torch.device("cuda")
 
 

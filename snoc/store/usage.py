@@ -28,6 +28,10 @@ class Item(NamedTuple):
             return " ".join(str(about[key]) for key in TELLING if key in about) or self.path.name
         return self.path.name
 
+    def is_stale(self, days: int) -> bool:
+        """Workspaces may link to a download's photos, and reading them leaves no time stamp."""
+        return days == 0 or (self.kind != "downloads" and self.days_unused >= days)
+
     def remove(self) -> None:
         shutil.rmtree(self.path)
 

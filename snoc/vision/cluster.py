@@ -7,6 +7,7 @@ Only the names of photos travel through Ray.
 import logging
 import os
 import socket
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +16,13 @@ from typing import Any
 import snoc
 from snoc.runtime.device import has_gpu
 from snoc.runtime.errors import SnocError
+from snoc.store.cache import cache_dir
 from snoc.vision.extraction import Cached, Job
 
 PHOTOS_A_TASK = {"CPU": 16, "GPU": 1024}
 RESOURCES = {"CPU": {"num_cpus": 1}, "GPU": {"num_gpus": 1, "num_cpus": 4}}  # 4 to decode photos
 RETRIES = 5  # of a task whose worker or node has died
+PATIENCE = 90  # seconds: NFS remembers for up to a minute that a file was absent
 
 _loaded: dict[Path, Cached] = {}  # in a worker, which keeps its network from task to task
 
@@ -41,12 +44,19 @@ def run_on_ray(address: str, cached: Cached, jobs: Sequence[Job]) -> Iterator[Jo
         while tasks:
             [finished], _ = ray.wait(list(tasks))
             _raise_failure(ray, finished)
-            if cached.missing(part := tasks.pop(finished)):
+            if not _arrives(cached, part := tasks.pop(finished)):
                 raise SnocError(
                     f"What the Ray workers write to {cached.cache.folder} does not arrive here. "
                     "Set SNOC_CACHE_DIR to a folder that all nodes mount at the same path."
                 )
             yield from part
+
+
+def _arrives(cached: Cached, jobs: Sequence[Job]) -> bool:
+    deadline = time.monotonic() + PATIENCE
+    while cached.missing(jobs) and time.monotonic() < deadline:
+        time.sleep(1)
+    return not cached.missing(jobs)
 
 
 @contextmanager
@@ -60,14 +70,17 @@ def _connected(address: str) -> Iterator[Any]:
             '`pip install ".[ray]"`.'
         ) from None
     # A workspace has its own copy of the code, which may differ from the one installed.
-    code = {"env_vars": {"PYTHONPATH": str(Path(snoc.__file__).parent.parent)}}
+    env = {"PYTHONPATH": str(Path(snoc.__file__).parent.parent)}
+    env["SNOC_CACHE_DIR"] = str(cache_dir().absolute())
+    if not has_gpu():  # Ray does not hide a node's GPUs from a task that asks for none.
+        env["CUDA_VISIBLE_DEVICES"] = ""
     try:
         if address != "auto":  # Ray itself would try for minutes.
             host, _, port = address.rpartition(":")
             if not (host and port.isdecimal()):
                 raise ValueError("it is neither HOST:PORT nor auto")
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-        ray.init(address, runtime_env=code, logging_level=logging.ERROR)
+        ray.init(address, runtime_env={"env_vars": env}, logging_level=logging.ERROR)
     except (OSError, ValueError, OverflowError, RuntimeError) as error:
         raise SnocError(
             f"No Ray cluster can be used at {address}: {str(error).splitlines()[0]}\n"

@@ -17,8 +17,7 @@ from snoc.store.cache import Entry, ExtractionCache
 from snoc.store.files import digest
 from snoc.vision.networks import ImageNetwork
 from snoc.vision.pooling import pool_boxes
-from snoc.vision.protocols import BY_NAME, Detections, Detector, Encoder, Encoding, Floats
-from snoc.vision.protocols import Picture as Picture
+from snoc.vision.protocols import BY_NAME, Detections, Detector, Encoder, Encoding, Floats, Picture
 
 
 class Job(NamedTuple):
@@ -46,6 +45,14 @@ class Cached(ABC):
         if (entry := self.cache.get(self._key(job))) is None:
             [entry] = self.run([job])
         return entry
+
+    def _put(self, job: Job, entry: Entry) -> None:
+        if not all(np.isfinite(values).all() for values in entry.values()):
+            raise SnocError(
+                f"A network's output for {job.photo.name or 'a photo'} is not a number, or too "
+                "large for 16 bits. Check its weights, or set its precision to exact."
+            )
+        self.cache.put(self._key(job), entry)
 
 
 class CachedDetector(Cached):
@@ -75,7 +82,7 @@ class CachedDetector(Cached):
                 "labels": found.labels.astype(np.int32),
                 "features": found.features.astype(np.float16),
             }
-            self.cache.put(self._key(job), entry)
+            self._put(job, entry)
             yield entry
 
     def _detect(self, photos: Sequence[Picture]) -> Iterator[Detections]:
@@ -105,10 +112,10 @@ class CachedEncoder(Cached):
     def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
         for job, encoding in zip(jobs, self._encode([job.photo for job in jobs]), strict=True):
             entry: Entry = {"feature": encoding.feature.astype(np.float16)}
-            self.cache.put(self._key(Job(job.photo)), entry)
+            self._put(Job(job.photo), entry)
             if job.boxes is not None:
                 entry = {"regions": pool_boxes(encoding.feature_map, job.boxes).astype(np.float16)}
-                self.cache.put(self._key(job), entry)
+                self._put(job, entry)
             yield entry
 
     def _encode(self, photos: Sequence[Picture]) -> Iterator[Encoding]:

@@ -1,6 +1,7 @@
 """DVC's experiments, on the offline demo with the FDM branch off."""
 
 import json
+import shutil
 
 import pytest
 
@@ -132,14 +133,21 @@ def test_a_python_without_the_dependencies_says_to_activate_the_environment(base
     fails_with(baseline, "Activate the environment", *command)
 
 
-def test_a_clone_that_pulls_the_stores_trains_without_extracting(workspace, tmp_path):
+@pytest.mark.slow
+def test_a_clone_without_the_photos_pulls_the_stores_and_trains(demo, tmp_path):
+    images = shutil.copytree(demo / "images", tmp_path / "images")
+    inputs = ["--images", images, "--captions", demo / "captions.json", "--preset", "offline"]
+    workspace = Workspace.init(tmp_path / "work", *inputs)
+    boxes = {"detector": {"boxes": str(demo / "instances.json")}}
+    workspace.set(boxes | {"model": {"width": 16}, "train": {"epochs": 1}})
+    workspace.run("dvc", "repro", "memory", "encode")
     workspace.run("dvc", "remote", "add", "--default", "shelf", tmp_path / "remote")
     workspace.run("dvc", "push")
     workspace.commit()
     workspace.run("git", "clone", ".", tmp_path / "elsewhere" / "clone")
+    shutil.rmtree(images)
 
     clone = Workspace(tmp_path / "elsewhere" / "clone")
-    clone.run("dvc", "pull")
-    clone.set({"train": {"epochs": 1}})
-    assert clone.stages_run_by("dvc", "repro", "train") == ["train"]
+    clone.run("dvc", "pull", "--allow-missing")
+    assert clone.stages_run_by("dvc", "repro", "--allow-missing", "train") == ["train"]
     assert not (tmp_path / "elsewhere" / "snoc cache" / "extraction").exists()

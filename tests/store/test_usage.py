@@ -46,3 +46,12 @@ def test_pruning_everything_leaves_what_is_not_snocs(cache_dir):
     (own := cache_dir / "downloads" / "holiday").mkdir(parents=True)
     assert snoc_cache("--prune", "0")[-1] == "2.5 MB freed"
     assert own.exists()
+
+
+def test_a_download_that_workspaces_may_link_to_goes_only_with_everything(cache_dir):
+    (download := cache_dir / "downloads" / ("a" * 20)).mkdir(parents=True)
+    os.utime(download, (0, 0))
+    snoc_cache("--prune", "30")
+    assert download.exists()
+    snoc_cache("--prune", "0")
+    assert not download.exists()

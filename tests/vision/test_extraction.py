@@ -85,3 +85,13 @@ def test_boxes_from_a_file_follow_the_photos_name_and_not_its_content(photo, dem
     assert len(detector.detections(photo).boxes) > 0
     renamed = SimpleNamespace(name="other.jpg", sha256=photo.sha256, open=photo.open)
     assert len(detector.detections(renamed).boxes) == 0
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("value", [np.nan, 70_000.0])
+def test_an_output_that_is_no_number_in_16_bits_is_refused_and_not_cached(photo, cache_dir, value):
+    encoder = Counting()
+    encoder.encode = lambda image: Encoding(np.array([value]), np.ones((1, 1, 1)))
+    with pytest.raises(SnocError, match=r"scene-0001\.jpg is not a number"):
+        CachedEncoder(encoder).feature(photo)
+    assert not list(cache_dir.rglob("*.npz"))

@@ -1,4 +1,4 @@
-"""Measuring the ranges by which a model revision runs in int8. docs/performance.md says how."""
+"""Measuring the ranges by which a model revision runs in int8. docs/vision.md says how."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
