@@ -82,3 +82,10 @@ def test_commands_parse_even_where_their_data_is_too_large_to_run_them(page):
                 assert {change.split("=")[0] for change in changes} <= set(parameter_names())
             case ["make", target, *_]:
                 assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
+
+
+def test_the_headings_that_ci_follows_exist():
+    script = (ROOT / ".ci/manual").read_text("utf-8")
+    followed = [shlex.split(line) for line in re.findall(r"^ +follow (.*)", script, re.MULTILINE)]
+    assert followed
+    assert [(page, title) for page, title in followed if f"# {title}\n" not in PAGES[page]] == []
