@@ -133,8 +133,8 @@ stages:
       data/memory.zarr, data/prototypes.safetensors, data/networks/snoc, "${detector.objects}",
       pipeline/caption.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/packing.py, snoc/vision/params.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/models, snoc/vision/background.py, snoc/vision/packing.py, snoc/vision/params.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [
       data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
       data/captions/snoc.val.json, data/captions/snoc.val.words.json]
@@ -239,8 +239,8 @@ stages:
       pipeline/fdm/caption_fdm.py, pipeline/caption.py, pipeline/fdm/__main__.py, pipeline/stage,
       snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/packing.py, snoc/vision/params.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/models, snoc/vision/background.py, snoc/vision/packing.py, snoc/vision/params.py,
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [
       data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
       data/captions/fdm.val.json, data/captions/fdm.val.words.json]

@@ -10,6 +10,7 @@ from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
 from snoc.store.arrays import ArrayStore
+from snoc.vision.background import Background
 from snoc.vision.regions import DETECTIONS, GLOBAL_FEATURES
 
 
@@ -23,10 +24,12 @@ def main(params: Params, name: str = "snoc") -> None:
         trained_on_drawings=bool(params.source.draw),
     )
     network = Network.load(paths.NETWORKS / name)
-    Model(network, Prototypes.load(paths.PROTOTYPES), settings).save(paths.MODELS / name)
-
     scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
     splits = Dataset.load(paths.DATASET).splits
+    background = Background.of_boxes(scenes.regions.take(splits["train"].rows), scenes.bank.regions)
+    model = Model(network, Prototypes.load(paths.PROTOTYPES), background, settings)
+    model.save(paths.MODELS / name)
+
     for split, stem in (("val", f"{name}.val"), ("test", name)):
         captions = decode(network, scenes.take(splits[split].rows), params.decode)
         save_captions(splits[split].ids, captions, paths.CAPTIONS / f"{stem}.json")

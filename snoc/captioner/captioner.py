@@ -20,12 +20,11 @@ from snoc.decoding.results import Caption
 from snoc.language.vocabulary import Vocabulary
 from snoc.objects.finders import ByExample, ByName, Finder
 from snoc.objects.folders import example_files
-from snoc.objects.params import ObjectParams
+from snoc.objects.params import MIN_SIMILARITY
 from snoc.objects.teaching import Teacher
 from snoc.vision.boxes import overruled
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
-from snoc.vision.examples import Background
 from snoc.vision.extraction import CachedDetector, CachedEncoder, Job
 from snoc.vision.maps import CachedMaps
 from snoc.vision.params import DetectorParams
@@ -59,7 +58,7 @@ class Captioner:
         *,
         objects: Objects | None = None,
         find: str | Iterable[str] = (),
-        min_similarity: float = ObjectParams().min_similarity,
+        min_similarity: float = MIN_SIMILARITY,
         detector: DetectorParams | None = None,
     ) -> None:
         """`model` is a model's folder, by default the starter's. No argument changes that folder.
@@ -85,9 +84,7 @@ class Captioner:
         maps = CachedMaps(encoder)
         finders: list[Finder] = [ByName(names)] if names else []
         if examples:  # last, since photos say more than a name and so overrule it
-            prototypes = self._model.prototypes
-            background = Background.of(prototypes.centre, prototypes.vectors)
-            teacher = Teacher(self._detect, own.classes, maps, background)
+            teacher = Teacher(self._detect, own.classes, maps, self._model.background)
             finders.append(ByExample(teacher.teach(examples, min_similarity), maps))
         self._finders = [(finder, self._labels_of(finder.names)) for finder in finders]
         self._encoder = maps if finders else CachedEncoder(encoder)

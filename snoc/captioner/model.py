@@ -19,12 +19,15 @@ from snoc.runtime.errors import DamagedError, SnocError
 from snoc.runtime.section import Section
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format, digest, file_sha256
+from snoc.store.tensors import load_tensors, save_tensors
+from snoc.vision.background import Background
 from snoc.vision.packing import packed, unpacked
 from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
 from snoc.vision.regions import FeatureBank, Regions
 
 FORMAT = Format("model", 1)
-TENSORS = ("weights.safetensors", "prototypes.safetensors")
+BACKGROUND = "background.safetensors"
+PARTS = ("network.json", "weights.safetensors", "prototypes.safetensors", BACKGROUND)
 STARTER = Path(__file__).parents[1] / "starter"
 
 Extractor = TypeVar("Extractor", DetectorParams, EncoderParams)
@@ -60,6 +63,7 @@ class Settings(Section):
 class Model:
     network: Network
     prototypes: Prototypes
+    background: Background  # for teaching it objects by example
     settings: Settings
 
     def scenes(self, bank: FeatureBank, regions: Regions) -> Scenes:
@@ -99,10 +103,12 @@ class Model:
     def save(self, folder: Path) -> None:
         self.network.save(folder)
         self.prototypes.save(folder / "prototypes.safetensors")
+        save_tensors(folder / BACKGROUND, FORMAT, self.background._asdict())
         settings = self.settings.model_dump(mode="json")
         for role in ("detector", "encoder"):
             settings[role] = packed(getattr(self.settings, role), role, folder)
-        FORMAT.write(folder / "model.json", settings | {"checksums": _hashes(folder)}, indent=2)
+        settings["checksums"] = {part: _checksum(folder / part) for part in PARTS}
+        FORMAT.write(folder / "model.json", settings, indent=2)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -110,16 +116,18 @@ class Model:
         network = Network.load(folder)
         prototypes = Prototypes.load(folder / "prototypes.safetensors")
         recorded = FORMAT.read(folder / "model.json").get("checksums", {})
-        for name, found in _hashes(folder).items():
-            if recorded.get(name, found) != found:
-                raise DamagedError(f"{folder / name} is damaged, or belongs to another model.")
-        return cls(network, prototypes, settings)
+        if BACKGROUND in recorded:
+            background = Background(**load_tensors(folder / BACKGROUND, FORMAT))
+        else:  # A folder that was saved without one has nothing better.
+            background = Background.of(prototypes.centre, prototypes.vectors)
+        if changed := [p for p in PARTS if p in recorded and recorded[p] != _checksum(folder / p)]:
+            raise DamagedError(f"{folder / changed[0]} is damaged, or belongs to another model.")
+        return cls(network, prototypes, background, settings)
 
 
-def _hashes(folder: Path) -> dict[str, str]:
-    """Of the parts that must fit each other. JSON's is of its value: Git may change line ends."""
-    hashes = {name: file_sha256(folder / name) for name in TENSORS}
-    return hashes | {"network.json": digest(json.loads((folder / "network.json").read_bytes()))}
+def _checksum(path: Path) -> str:
+    """A JSON file's is of its value, since Git may change its line ends."""
+    return digest(json.loads(path.read_bytes())) if path.suffix == ".json" else file_sha256(path)
 
 
 def starter() -> Path:

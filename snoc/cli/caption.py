@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from snoc.objects.params import ObjectParams
+from snoc.objects.params import MIN_SIMILARITY
 from snoc.runtime.console import progress, say
 from snoc.runtime.errors import SnocError
 
@@ -39,7 +39,7 @@ def caption(
     ] = None,
     min_similarity: Annotated[
         float, Option(min=0, max=1, help="Of a region that matches an object's examples.")
-    ] = ObjectParams().min_similarity,
+    ] = MIN_SIMILARITY,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a photo.")] = False,
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,
     draw: Annotated[

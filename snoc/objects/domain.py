@@ -13,10 +13,10 @@ from snoc.objects.params import ObjectParams
 from snoc.objects.teaching import Teacher
 from snoc.runtime.console import progress
 from snoc.runtime.errors import first_few
+from snoc.vision.background import Background
 from snoc.vision.detectors import make_detector
 from snoc.vision.detectors.taught import TaughtObjects
 from snoc.vision.encoders import make_encoder
-from snoc.vision.examples import Background
 from snoc.vision.extraction import CachedDetector
 from snoc.vision.maps import WINDOWS, CachedMaps
 from snoc.vision.params import DetectorParams, EncoderParams

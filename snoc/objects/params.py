@@ -7,6 +7,9 @@ from pydantic import Field
 
 from snoc.runtime.section import Section
 
+# For a trained model. A workspace's `teach` stage whitens in another way, and needs less.
+MIN_SIMILARITY = 0.36
+
 
 class ObjectParams(Section):
     """`teach` is a `foreach` of dvc.yaml, where an empty one switches its stages off."""

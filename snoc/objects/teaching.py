@@ -12,7 +12,8 @@ from snoc.runtime.errors import SnocError, first_few
 from snoc.store.cache import ExtractionCache
 from snoc.store.files import digest
 from snoc.store.tensors import checksum
-from snoc.vision.examples import Background, Candidates, ExampleIndex, unit
+from snoc.vision.background import Background, unit
+from snoc.vision.examples import Candidates, ExampleIndex
 from snoc.vision.maps import CachedMaps
 from snoc.vision.protocols import Detections, Floats, Picture
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snoc.vision.background import Background
 from snoc.vision.boxes import areas, sure, unrepeated
 from snoc.vision.maps import CachedMaps
 from snoc.vision.protocols import Detections, Floats, Ints, Picture
@@ -17,26 +18,6 @@ DOUBT = 0.1
 # A part of an object (a wheel) matches better than the whole, so size and boxes count too.
 SIZE_WEIGHT, BOX_WEIGHT = 0.05, 0.25
 A_THING = 0.7  # the score from which the detector's box is taken for one whole thing
-
-
-class Background(NamedTuple):
-    """How regions differ in general. Such differences count for little in a match (whitening)."""
-
-    centre: Floats  # (D,)
-    axes: Floats  # (N, D): the principal axes, each as long as the root of the share it loses
-
-    @classmethod
-    def of(cls, centre: Floats, deviations: Floats) -> "Background":
-        """From any regions' features less their `centre`: (D,), (N, D)."""
-        _, spreads, axes = np.linalg.svd(deviations.astype(np.float32), full_matrices=False)
-        floor = (spreads**2).sum() / len(centre) + 1e-12  # the mean variance of an axis
-        lost = 1 - np.sqrt(floor / (floor + spreads**2))
-        return cls(centre.astype(np.float32), np.sqrt(lost)[:, None] * axes)
-
-    def looks(self, features: Floats) -> Floats:
-        """Unit vectors whose inner product says how alike two regions are: (R, D) -> (R, D)."""
-        deviations = features - self.centre
-        return unit(deviations - deviations @ self.axes.T @ self.axes)
 
 
 class Candidates(NamedTuple):
@@ -96,8 +77,3 @@ class ExampleIndex:
         index = faiss.IndexFlatIP(self.looks.shape[1])
         index.add(self.looks)
         return index
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-    return scaled

@@ -41,6 +41,7 @@ def model(tmp_path_factory):
     from snoc.memory.prototypes import Prototypes
     from snoc.memory.scenes import Scenes
     from snoc.memory.slots import Memory
+    from snoc.vision.background import Background
     from snoc.vision.encoders import make_encoder
     from snoc.vision.params import EncoderParams
     from snoc.vision.regions import FeatureBank
@@ -68,6 +69,7 @@ def model(tmp_path_factory):
         decode={"constrain": True, "min_probability": 0},
         trained_on_drawings=True,
     )
-    Model(network, prototypes, settings).save(folder / "model")
+    background = Background.of_boxes(found, bank.regions)
+    Model(network, prototypes, background, settings).save(folder / "model")
     boxes.unlink()  # The folder must not need it.
     return folder / "model"

@@ -66,6 +66,18 @@ def test_an_objects_examples_may_be_one_photo_or_a_folder(model, photos, tmp_pat
         assert "tram" in captioner.caption(photos / "bus.png").text
 
 
+def test_a_folder_that_was_saved_without_a_background_can_still_be_taught(model, photos, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "model")
+    (folder / "background.safetensors").unlink()
+    with pytest.raises(SnocError, match=r"background\.safetensors"):
+        Captioner(folder)
+    content = json.loads((folder / "model.json").read_text())
+    del content["checksums"]
+    (folder / "model.json").write_text(json.dumps(content))
+    captioner = Captioner(folder, objects={"tram": photos / "bus.png"}, min_similarity=STRICT)
+    assert "tram" in captioner.caption(photos / "bus.png").text
+
+
 def test_a_model_without_a_memory_cannot_be_taught(model, tmp_path):
     settings = shutil.copytree(model, tmp_path / "model") / "model.json"
     content = json.loads(settings.read_text())

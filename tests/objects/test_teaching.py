@@ -3,9 +3,9 @@ import pytest
 
 from snoc.objects.teaching import Teacher
 from snoc.runtime.errors import SnocError
+from snoc.vision.background import Background
 from snoc.vision.boxes import featureless, overruled
 from snoc.vision.encoders.colours import ColourEncoder
-from snoc.vision.examples import Background
 from snoc.vision.maps import WINDOWS, CachedMaps
 from snoc.vision.pictures import InMemory
 from tests.objects.squares import red_examples, scene

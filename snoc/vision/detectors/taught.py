@@ -11,9 +11,10 @@ from PIL.Image import Image
 from snoc.runtime.errors import DamagedError
 from snoc.store.files import Format, digest, file_sha256
 from snoc.store.tensors import load_tensors, save_tensors
+from snoc.vision.background import Background
 from snoc.vision.boxes import overruled
 from snoc.vision.encoders import make_encoder
-from snoc.vision.examples import Background, ExampleIndex
+from snoc.vision.examples import ExampleIndex
 from snoc.vision.extraction import CachedDetector
 from snoc.vision.maps import CachedMaps
 from snoc.vision.packing import packed, unpacked
