@@ -67,7 +67,9 @@ def test_without_retrieval_a_novel_object_is_never_named():
 def test_an_object_word_is_retrieved_if_it_is_in_memory_and_generated_if_not():
     network, vocabulary = untrained(), toy.dataset().vocabulary
     tokens = ["two", "apples", "near", "a", "cup", "truck"]
-    sentences = Examples.of([toy.Sentence(0, tokens)], vocabulary, 20).sentences([0], "cpu")
+    sentences = Examples.of([toy.Sentence(0, tokens)], vocabulary, 20).sentences(
+        [0], network.device
+    )
     actions = network.cell.actions(sentences, network.batch(toy.scenes([[CUP, APPLE]])))
     two, _, near, a, _, truck = vocabulary.encode(tokens)
     slots = len(vocabulary)

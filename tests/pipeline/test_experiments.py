@@ -1,6 +1,7 @@
 """DVC's experiments, on the offline demo with the FDM branch off."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -88,10 +89,9 @@ def fails_with(workspace, message, *command):
 
 
 def test_a_late_parameter_is_refused_by_name_in_the_first_stage(workspace):
+    workspace.set({"source": {"scenes": 50}})
     path = workspace.folder / "params.yaml"
-    path.write_text(
-        path.read_text().replace("beam: 3", "beam: 0", 1).replace("scenes: 160", "scenes: 50")
-    )
+    path.write_text(re.sub(r"beam: \d+", "beam: 0", path.read_text(), count=1))
     fails_with(workspace, "decode.beam is 0: Input should be greater than or equal to 1")
     assert not (workspace.folder / "data/demo").exists()
 

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from snoc.datasets.photos import open_image
 from snoc.runtime.errors import SnocError
 from snoc.vision.detectors import make_detector
 from snoc.vision.encoders import make_encoder
@@ -97,8 +98,14 @@ def test_the_default_detector_runs_in_int8_and_finds_what_fp32_does(scene):
 
 
 @pytest.mark.hub
-def test_the_default_encoder_runs_in_int8_and_points_where_fp32_does(scene):
+def test_the_default_encoder_runs_in_int8_and_points_where_fp32_does(scene, request):
     fast, exact = (make_encoder(EncoderParams(precision=p)) for p in ("fast", "exact"))
     assert fast.fingerprint["runtime"].startswith(("openvino-int8", "torch-fp16"))
-    first, second = fast.encode(scene).feature, exact.encode(scene).feature
-    assert first @ second / np.linalg.norm(first) / np.linalg.norm(second) > 0.97
+
+    def cosine(image):
+        first, second = fast.encode(image).feature, exact.encode(image).feature
+        return first @ second / np.linalg.norm(first) / np.linalg.norm(second)
+
+    assert cosine(scene) > 0.9  # The ranges were measured on photos, and this is a drawing.
+    photos = request.getfixturevalue("shared") / "coco-sample/images"
+    assert cosine(open_image(photos / "000000000025.jpg")) > 0.98
