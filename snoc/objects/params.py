@@ -8,7 +8,7 @@ from pydantic import Field
 from snoc.runtime.section import Section
 
 # For a trained model. A workspace's `teach` stage whitens in another way, and needs less.
-MIN_SIMILARITY = 0.36
+MIN_SIMILARITY = 0.34
 
 
 class ObjectParams(Section):

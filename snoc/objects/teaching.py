@@ -1,6 +1,7 @@
 """Finding what the example photos of an object have in common. They have no boxes."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 VERSION = 1  # of cached choices: raise it when `in_common` or its candidates change
 PARTNERS = 4  # examples that each is first compared with
 ROUNDS = 2
+ENOUGH, ALIKE = 5, 0.45  # examples; and the usual similarity of two of them
 UNRELATED = 0.11  # the mean similarity below which regions have nothing in common
 
 
@@ -57,7 +59,7 @@ class Teacher:
         if strays := [photos[place].name or f"#{place + 1}" for place in np.flatnonzero(~kept)]:
             log.warning(f'Left out, as unlike the other examples of "{name}": {first_few(strays)}.')
         labels = np.unique(regions.labels[kept & (regions.scores > 0)])
-        return unit(regions.looks[kept].mean(0)), labels.tolist()
+        return _gain(kept.sum()) * unit(regions.looks[kept].mean(0)), labels.tolist()
 
     def _regions(self, photos: Sequence[Picture]) -> Candidates:
         """Cached, since each command teaches anew and may have hundreds of objects."""
@@ -102,6 +104,12 @@ def in_common(photos: Sequence[Candidates]) -> Candidates:
         np.stack([values[choice] for values, choice in zip(field, choices, strict=True)])
         for field in zip(*photos, strict=True)
     )
+
+
+def _gain(examples: int) -> float:
+    """A few examples' mean keeps their quirks, and matches less well. This makes up for that."""
+    quirky, usual = (ALIKE + (1 - ALIKE) / count for count in (min(examples, ENOUGH), ENOUGH))
+    return math.sqrt(quirky / usual)
 
 
 def _agreement(looks: Floats) -> Floats:

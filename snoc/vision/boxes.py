@@ -44,7 +44,7 @@ def featureless(boxes: Floats, scores: Floats, labels: Ints) -> Detections:
 
 def sure(boxes: Floats, strengths: Floats, labels: Ints) -> Detections:
     """Boxes that passed a test of their own. Their `strengths`, from 0 to 1, only rank them."""
-    return featureless(boxes, SURE + (1 - SURE) * strengths, labels)
+    return featureless(boxes, SURE + (1 - SURE) * strengths.clip(0, 1), labels)
 
 
 def overruled(detected: Detections, by: Detections, top: int) -> Detections:

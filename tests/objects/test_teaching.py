@@ -59,8 +59,15 @@ def test_one_example_gives_its_prominent_thing_and_not_the_person_who_holds_it()
 @pytest.mark.parametrize(("label", "matches"), [(FRISBEE, 1), (CUP, 0)])
 def test_a_doubtful_match_counts_if_the_detector_mistakes_it_as_it_did_the_examples(label, matches):
     whole = (0, 0, 16, 16)
-    index = teach({"red": [scene(ground="red")]}, [(FRISBEE, whole)], min_similarity=0.95)
+    reds = [scene(ground=(255 - shade, 0, 0)) for shade in range(5)]
+    index = teach({"red": reds}, [(FRISBEE, whole)], min_similarity=0.95)
     assert len(find(index, scene(ground="red"), (label, whole))) == matches
+
+
+def test_fewer_than_five_examples_need_less_similarity():
+    reds = [scene(ground=(255 - shade, 0, 0)) for shade in range(8)]
+    index = teach({"one": reds[:1], "five": reds[:5], "eight": reds})
+    assert 1 / np.linalg.norm(index.looks, axis=1) == pytest.approx([0.75, 1, 1], abs=0.005)
 
 
 def test_examples_with_nothing_in_common_are_refused():
