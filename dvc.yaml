@@ -187,7 +187,7 @@ stages:
       pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/vision/boxes.py,
+      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py,
       snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/attributes]
 
@@ -211,7 +211,7 @@ stages:
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
       snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
-      snoc/vision/boxes.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/vision/protocols.py, snoc/vision/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:

@@ -14,8 +14,7 @@ from snoc.graphs.edit import attributes_of, nodes_naming
 from snoc.graphs.graph import SceneGraph
 from snoc.language.lexicon import normalise
 from snoc.runtime.errors import SnocError
-from snoc.vision.boxes import overlaps
-from snoc.vision.regions import Regions
+from snoc.vision.regions import Regions, overlaps
 
 SAME_THING = 0.5  # the IoU from which a Visual Genome box describes a detected one
 

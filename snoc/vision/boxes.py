@@ -3,24 +3,10 @@
 import numpy as np
 
 from snoc.vision.protocols import Detections, Floats, Ints
+from snoc.vision.regions import overlaps
 
 SAME_REGION = 0.6  # IoU
 SURE = 0.97  # a trained detector's score for an object that a caption should name
-
-
-def areas(boxes: Floats) -> Floats:
-    """Each box's share of its photo: (R, 4) -> (R,)."""
-    shares: Floats = (boxes[:, 2:] - boxes[:, :2]).prod(-1)
-    return shares
-
-
-def overlaps(first: Floats, second: Floats) -> Floats:
-    """IoU: (R, 4), (S, 4) -> (R, S)."""
-    start = np.maximum(first[:, None, :2], second[:, :2])
-    end = np.minimum(first[:, None, 2:], second[:, 2:])
-    shared = (end - start).clip(0).prod(-1)
-    iou: Floats = shared / (areas(first)[:, None] + areas(second) - shared + 1e-9)
-    return iou
 
 
 def unrepeated(boxes: Floats, merits: Floats, limit: int) -> Ints:

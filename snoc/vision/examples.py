@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snoc.vision.background import Background
-from snoc.vision.boxes import areas, sure, unrepeated
+from snoc.vision.boxes import sure, unrepeated
 from snoc.vision.maps import CachedMaps
 from snoc.vision.protocols import Detections, Floats, Ints, Picture
-from snoc.vision.regions import padded
+from snoc.vision.regions import areas, padded
 
 # The further similarity that a region needs unless the detector sees in it what it saw in the
 # examples. Among hundreds of windows, and among things of other classes, look-alikes are common.

@@ -18,6 +18,26 @@ GLOBAL_FEATURES = Format("feature store", 1)
 EMPTY = -1  # the label of a place that holds no box
 
 
+def areas(boxes: Floats) -> Floats:
+    """Each box's share of its photo: (..., 4) -> (...)."""
+    shares: Floats = (boxes[..., 2:] - boxes[..., :2]).prod(-1)
+    return shares
+
+
+def overlaps(first: Floats, second: Floats) -> Floats:
+    """IoU: (..., R, 4), (..., S, 4) -> (..., R, S)."""
+    shared = _shared(first, second)
+    iou: Floats = shared / (areas(first)[..., None] + areas(second)[..., None, :] - shared + 1e-9)
+    return iou
+
+
+def _shared(first: Floats, second: Floats) -> Floats:
+    start = np.maximum(first[..., None, :2], second[..., None, :, :2])
+    end = np.minimum(first[..., None, 2:], second[..., None, :, 2:])
+    shares: Floats = (end - start).clip(0).prod(-1)
+    return shares
+
+
 class Regions(NamedTuple):
     """The boxes of P photos, the most confident first."""
 
@@ -42,17 +62,12 @@ class Regions(NamedTuple):
     @property
     def areas(self) -> Floats:
         """Each box's share of its photo: (P, R)."""
-        areas: Floats = (self.boxes[..., 2:] - self.boxes[..., :2]).prod(-1)
-        return areas
+        return areas(self.boxes)
 
     def overlaps(self) -> tuple[Floats, Floats]:
         """For boxes i and j of a photo, their IoU and the share of i inside j: (P, R, R) each."""
-        first, second = self.boxes[:, :, None], self.boxes[:, None]
-        start = np.maximum(first[..., :2], second[..., :2])
-        end = np.minimum(first[..., 2:], second[..., 2:])
-        shared = (end - start).clip(0).prod(-1)
-        areas = self.areas + 1e-9
-        return shared / (areas[:, :, None] + areas[:, None] - shared), shared / areas[:, :, None]
+        inside = _shared(self.boxes, self.boxes) / (self.areas[:, :, None] + 1e-9)
+        return overlaps(self.boxes, self.boxes), inside
 
 
 @dataclass(frozen=True)
