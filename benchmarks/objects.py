@@ -22,6 +22,7 @@ import numpy as np
 
 from snoc import Caption, Captioner
 from snoc.datasets.photos import open_image
+from snoc.runtime.errors import SnocError
 from snoc.scoring.bootstrap import Sample as Resampling
 from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.naming import naming
@@ -142,6 +143,29 @@ def print_changes(title: str, changed: np.ndarray) -> None:
     print(f"{title}: {changed.mean():.1%} of {len(changed)} other captions change", flush=True)
 
 
+def refusals(sample: Sample) -> None:
+    """How often five photos are said to have nothing in common: drawn by chance, or as listed."""
+    chance = [sample.photos[i] for i in np.random.default_rng(0).permutation(len(sample.photos))]
+    kinds = {
+        "random photos": [chance[:150]],
+        "examples": [p[:20] for p in sample.examples.values()],
+    }
+    for kind, lists in kinds.items():
+        sets = [photos[i : i + 5] for photos in lists for i in range(0, len(photos) - 4, 5)]
+        refused = sum(is_refused(photos, sample.model) for photos in sets)
+        print(f"Five {kind}: {refused} of {len(sets)} sets are refused", flush=True)
+
+
+def is_refused(photos: Sequence[Path], model: Path | None) -> bool:
+    try:
+        Captioner(model, objects={"blicket": photos})
+    except SnocError as error:
+        if "nothing in common" in str(error):
+            return True
+        raise
+    return False
+
+
 def scale(sample: Sample) -> None:
     """Seconds a photo with one object and with a hundred, which take turns on the same photos."""
     runs = [photos[i : i + 5] for i in range(16) for photos in sample.examples.values()]
@@ -178,7 +202,7 @@ def start(sample: Sample) -> None:
             print(f"First caption, {options[0] if options else 'plain'}: {seconds:.1f} s")
 
 
-PARTS = {part.__name__: part for part in (examples, names, changes, scale, start)}
+PARTS = {part.__name__: part for part in (examples, names, changes, refusals, scale, start)}
 
 
 def main() -> None:
