@@ -127,6 +127,9 @@ def names(sample: Sample) -> None:
     captions = sample.captions(LabelsWithheld, find=sample.objects)
     sample.print_f1("By name, labels withheld", sample.objects, captions)
     print_changes("All at once by name", sample.changed(captions)[sample.lacking.all(1)])
+    for place, name in enumerate(sample.objects):
+        changed = sample.changed(sample.captions(LabelsWithheld, find=[name]))
+        print_changes(f"The name {name}", changed[sample.lacking[:, place]])
 
 
 def changes(sample: Sample) -> None:
