@@ -25,7 +25,7 @@ from snoc.workspace.overlays import overlaid, write_params
 from snoc.workspace.params import read_yaml
 
 SIZES = {"tenth": 0.1, "full": 1.0}
-NOT_RUN = ("draw", "download", "detect", "pool", "encode")
+NETWORKS = ("detect", "pool", "encode")  # Their stores are generated.
 SETTINGS = {
     "detector": {"backend": "torchvision", "name": "fasterrcnn_resnet50_fpn"},  # for its classes
     "train": {"epochs": 1},
@@ -101,7 +101,9 @@ def main() -> None:
         steps = max(round(options.steps * SIZES[size]), 1)
         runner = [sys.executable, Path(__file__).with_name("shortened.py"), steps]
         stages = read_yaml(workspace / "dvc.yaml")["stages"]
-        for stage in options.stages or [*(s for s in stages if s not in NOT_RUN), "idle"]:
+        # An optional stage, such as `download`, has a `foreach` in the place of a command.
+        measured = [s for s in stages if "cmd" in stages[s] and s not in NETWORKS]
+        for stage in options.stages or [*measured, "idle"]:
             if stage == "idle":
                 result = idle_repro(workspace)
             else:
