@@ -5,8 +5,11 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
+
+import psutil
 
 from snoc.runtime.console import reporting
 from snoc.runtime.errors import DamagedError, SnocError
@@ -30,15 +33,25 @@ def run(main: Callable[[Params], None]) -> None:
 
 
 def _end_with_dvc() -> None:
-    """A stage that outlived a killed DVC would write into the outputs of the next run.
+    """A stage that outlived a killed DVC would write into the outputs of the next run."""
+    with suppress(psutil.NoSuchProcess, ProcessLookupError):
+        command = _started_by_dvc()
+        parent = command.ppid()
+        # If DVC is dead already, the parent is a foster one, from outside DVC's process group.
+        if os.getpgid(command.pid) in (os.getpgid(parent), command.pid):
+            while command.ppid() == parent:
+                time.sleep(0.2)
+    os.kill(os.getpid(), signal.SIGKILL)
 
-    DVC starts a stage in its own process group. An orphan gets a parent from outside it.
-    """
-    try:
-        while os.getpgid(os.getppid()) == os.getpgrp():
-            time.sleep(0.2)
-    finally:
-        os.kill(os.getpid(), signal.SIGKILL)
+
+def _started_by_dvc() -> psutil.Process:
+    """This process, or the shell or wrapper above it. Some shells stay, as Debian's `sh` does."""
+    process = psutil.Process()
+    while parent := process.parent():
+        if "DVC_STAGE" not in parent.as_dict(["environ"], ad_value={})["environ"]:
+            break
+        process = parent
+    return process
 
 
 def _mending(error: DamagedError) -> str:
