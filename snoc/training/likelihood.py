@@ -11,7 +11,7 @@ from snoc.language.vocabulary import PAD, START
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch, SentenceBatch
 from snoc.models.network import Network
-from snoc.runtime.device import Batcher
+from snoc.runtime.device import Batcher, to_device
 from snoc.runtime.errors import SnocError
 from snoc.training.examples import Examples
 from snoc.training.params import TrainParams
@@ -19,7 +19,7 @@ from snoc.vision.protocols import Ints
 
 VAL_BATCH = 256
 
-Loaded = tuple[SceneBatch, SentenceBatch]
+Loaded = tuple[Tensor, SceneBatch, SentenceBatch]  # the first holds the examples' indices
 
 
 def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor) -> Tensor:
@@ -44,7 +44,7 @@ class Likelihood:
     ) -> None:
         self._network, self._scenes, self._params = network, scenes, params
         self._train, self._val = train, val
-        self._total = torch.zeros((), device=network.device)
+        self._losses = torch.zeros(len(train.lengths), device=network.device)  # each one's latest
         self._batcher = Batcher(VAL_BATCH, "Lower model.width")
         self._tokens = params.batch * float(train.lengths.mean())  # of a typical batch
 
@@ -52,12 +52,13 @@ class Likelihood:
         return self._train.batches(self._params.batch, rng)
 
     def load(self, batch: Ints) -> Loaded:
-        return self._load(self._train, batch)
+        return to_device(batch, self._network.device), *self._load(self._train, batch)
 
     def loss(self, loaded: Loaded) -> Tensor:
-        loss = self._summed_loss(*loaded, self._params.proxy_rate)
-        self._total += loss.detach()
-        return loss
+        batch, scene, sentences = loaded
+        losses = self._sentence_losses(scene, sentences, self._params.proxy_rate)
+        self._losses[batch] = losses.detach().float()
+        return losses.sum()
 
     def divisor(self, batch: Ints) -> float:
         return self._tokens
@@ -65,26 +66,26 @@ class Likelihood:
     @torch.no_grad()
     def report(self) -> dict[str, float]:
         """Loss a token. The val loss is only plotted: it never stops or steers a run."""
-        if not self._total.isfinite():
+        if not self._losses.isfinite().all():
             raise SnocError("Training diverged: the loss is not a number. Lower train.lr.")
-        losses = {"train_loss": float(self._total / self._train.lengths.sum())}
-        self._total.zero_()
+        losses = {"train_loss": float(self._losses.sum() / self._train.lengths.sum())}
         if batches := self._val.batches(VAL_BATCH, np.random.default_rng(0)):
             total = sum(map(self._val_loss, batches))
             losses["val_loss"] = total / int(self._val.lengths.sum())
         return losses
 
-    def _load(self, examples: Examples, batch: Ints) -> Loaded:
+    def _load(self, examples: Examples, batch: Ints) -> tuple[SceneBatch, SentenceBatch]:
         scene = self._network.batch(self._scenes.take(examples.rows[batch]))
         return scene, examples.sentences(batch, self._network.device)
 
     def _val_loss(self, batch: Ints) -> float:
         def of_part(rows: range) -> float:
-            return float(self._summed_loss(*self._load(self._val, batch[rows]), proxy_rate=0))
+            loaded = self._load(self._val, batch[rows])
+            return float(self._sentence_losses(*loaded, proxy_rate=0).sum())
 
         return sum(self._batcher.map(of_part, len(batch)))
 
-    def _summed_loss(
+    def _sentence_losses(
         self, scene: SceneBatch, sentences: SentenceBatch, proxy_rate: float
     ) -> Tensor:
         network = self._network
@@ -92,4 +93,4 @@ class Likelihood:
         as_proxy = torch.rand(scene.words.shape, device=network.device) < proxy_rate
         scene = scene._replace(words=torch.where(as_proxy, scene.proxy_words, scene.words))
         actions = network.cell.actions(sentences, scene)
-        return -log_likelihood(network, scene, actions).sum()
+        return -log_likelihood(network, scene, actions).sum(1)

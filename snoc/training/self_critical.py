@@ -34,7 +34,7 @@ class SelfCritical:
         self, network: Network, scenes: Scenes, reward: Reward, params: TrainParams
     ) -> None:
         self._network, self._scenes, self._reward, self._params = network, scenes, reward, params
-        self._rewards: list[tuple[float, float]] = []
+        self._rewards = np.zeros((len(scenes), 2))  # each photo's latest: sampled, and greedy
 
     @classmethod
     @contextmanager
@@ -65,13 +65,12 @@ class SelfCritical:
         greedy = self._unroll(scene, lambda scores: scores.argmax(-1))
         self._network.cell.train()
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
-        self._rewards += zip(earned, baseline, strict=True)
+        self._rewards[batch] = np.stack([earned, baseline], 1)
         likelihood = log_likelihood(self._network, scene, sampled).sum(1)
         return -(likelihood.new_tensor(earned - baseline) * likelihood).sum()
 
     def report(self) -> dict[str, float]:
-        sampled, greedy = np.mean(self._rewards, axis=0).tolist()
-        self._rewards.clear()
+        sampled, greedy = self._rewards.mean(0).tolist()
         return {"sampled_reward": sampled, "greedy_reward": greedy}
 
     @torch.no_grad()

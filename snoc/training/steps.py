@@ -24,7 +24,7 @@ class Objective(Protocol):
         """Its tensors, on the device. This may run on another thread, and draws no chance."""
 
     def loss(self, loaded: Any) -> Tensor:
-        """A sum over the batch, so that the losses of its parts add up to it."""
+        """A sum over the batch, so that its parts' losses add up. A part may be tried twice."""
 
     def divisor(self, batch: Ints) -> float:
         """What makes a mean of that sum."""

@@ -40,6 +40,23 @@ def test_batches_that_do_not_fit_give_the_same_model_and_captions(monkeypatch, c
     assert texts(parted) == expected
 
 
+def test_a_batch_that_is_tried_again_counts_once_in_the_curve(monkeypatch):
+    settings = {"epochs": 1, "dropout": 0, "feature_dropout": 0, "training": {"proxy_rate": 0}}
+    _, expected = toy.train(**settings)
+
+    backward, failures = torch.Tensor.backward, [torch.OutOfMemoryError]
+
+    def out_of_room_once(self):
+        if failures:
+            raise failures.pop()
+        backward(self)
+
+    monkeypatch.setattr(torch.Tensor, "backward", out_of_room_once)
+    _, curve = toy.train(**settings)
+    assert not failures
+    assert curve == [pytest.approx(row, rel=1e-3) for row in expected]
+
+
 @pytest.mark.parametrize("cell", ["switchable", "updown"])
 def test_half_precision_learns_as_fp32_does(cell, monkeypatch):
     full, full_curve = toy.train(epochs=30, cell=cell)
