@@ -48,7 +48,8 @@ def _started_by_dvc() -> psutil.Process:
     """This process, or the shell or wrapper above it. Some shells stay, as Debian's `sh` does."""
     process = psutil.Process()
     while parent := process.parent():
-        if "DVC_STAGE" not in parent.as_dict(["environ"], ad_value={})["environ"]:
+        environment = parent.as_dict(["environ"], ad_value={})["environ"]
+        if environment.get("DVC_STAGE") != os.environ["DVC_STAGE"]:
             break
         process = parent
     return process

@@ -73,7 +73,7 @@ def test_a_stage_does_not_begin_if_dvc_was_killed_during_its_imports(workspace):
 
 
 def test_a_run_outlives_the_shell_that_put_it_in_the_background(workspace):
-    workspace.env["WORK_SECONDS"] = "1"
+    workspace.env |= {"WORK_SECONDS": "1", "DVC_STAGE": "one of another pipeline"}
     (workspace.folder / "imported").touch()
     with workspace.start("sh", "-c", "dvc repro & wait") as shell:
         wait_for("Working", shell)
