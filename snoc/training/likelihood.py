@@ -44,7 +44,7 @@ class Likelihood:
     ) -> None:
         self._network, self._scenes, self._params = network, scenes, params
         self._train, self._val = train, val
-        self._losses = torch.zeros(len(train.lengths), device=network.device)  # each one's latest
+        self._losses = torch.zeros(len(train), device=network.device)  # each one's latest
         self._batcher = Batcher(VAL_BATCH, "Lower model.width")
         self._tokens = params.batch * float(train.lengths.mean())  # of a typical batch
 

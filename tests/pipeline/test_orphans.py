@@ -1,13 +1,12 @@
 """A stage ends with its DVC and never before it, whichever shell and wrapper stand between them."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
+from tests.pipeline.imports import ROOT
 from tests.pipeline.workspace import Workspace
 
-ROOT = Path(__file__).parents[2]
 STAGE = """
 import os, time
 from pipeline.stage.running import run
@@ -36,13 +35,14 @@ LAUNCHES = {
 @pytest.fixture(params=LAUNCHES)
 def workspace(request, tmp_path):
     shell, command = LAUNCHES[request.param]
-    if not shutil.which(program := command.split()[0]) and program != "python":
-        pytest.skip(f"{program} is not installed")
+    if command.startswith("timeout") and not shutil.which("timeout"):
+        pytest.skip("timeout is not installed")
     workspace = Workspace(tmp_path / "work")
     workspace.folder.mkdir()
     workspace.env |= {"PYTHONPATH": str(ROOT), "WORK_SECONDS": "30"}
     workspace.env.pop("SHELL", None)
-    workspace.env |= {"SHELL": shutil.which(shell)} if shell else {}
+    if shell:
+        workspace.env["SHELL"] = shutil.which(shell)
     shutil.copy(ROOT / "params.yaml", workspace.folder)
     (workspace.folder / "stage.py").write_text(STAGE)
     (workspace.folder / "dvc.yaml").write_text(f"stages: {{work: {{cmd: '{command}'}}}}")
