@@ -1,0 +1,34 @@
+"""The files that the release made, and what it gave for them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+MADE = Path(__file__).parent / "made"
+PHOTOS = sorted((MADE / "photos").iterdir())
+
+
+def read(name):
+    return json.loads((MADE / name).read_text("utf-8"))
+
+
+def leaves(tree, prefix=""):
+    """By dotted name, so that a later release may add keys."""
+    if isinstance(tree, dict | list | tuple) and tree:
+        children = tree.items() if isinstance(tree, dict) else enumerate(tree)
+        return {
+            k: v for key, child in children for k, v in leaves(child, f"{prefix}{key}.").items()
+        }
+    return {prefix.removesuffix("."): None if tree in ([], (), {}) else tree}
+
+
+def assert_keeps(found, released):
+    found, released = leaves(found), leaves(released)
+    kept = {name: found.get(name, "is gone") for name in released}
+    assert kept == pytest.approx(released, abs=0.005)
+
+
+def assert_captions(captions, case):
+    assert_keeps([asdict(caption) for caption in captions], read("expected.json")[case])
