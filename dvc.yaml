@@ -46,7 +46,7 @@ stages:
         "${detector.config}", "${detector.weights}", "${detector.boxes}", "${encoder.weights}",
         pipeline/teach.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
         snoc/datasets/photos.py, snoc/language, snoc/objects/domain.py, snoc/objects/folders.py,
-        snoc/objects/params.py, snoc/objects/teaching.py, snoc/vision]
+        snoc/objects/params.py, snoc/objects/teaching.py, snoc/backbones]
       outs: [data/objects/taught]
 
   prepare:
@@ -56,7 +56,7 @@ stages:
       data/photos.json, "${data.captions}", "${data.splits}",
       "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
       pipeline/prepare.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py, snoc/vision]
+      snoc/datasets, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py, snoc/backbones]
     outs: [data/dataset.json, data/references, data/prepared.json]
 
   detect:
@@ -66,7 +66,7 @@ stages:
       data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
       "${detector.objects}",
       pipeline/detect.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/vision]
+      snoc/datasets/photos.py, snoc/backbones]
     outs: [data/detections.zarr]
 
   pool:
@@ -76,7 +76,7 @@ stages:
       data/photos.json, data/detections.zarr,
       "${encoder.weights}", "${detector.config}", "${detector.weights}",
       pipeline/pool.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/vision]
+      snoc/datasets/photos.py, snoc/backbones]
     outs: [data/regions.zarr]
 
   encode:
@@ -85,7 +85,7 @@ stages:
     deps: [
       data/photos.json, "${encoder.weights}",
       pipeline/encode.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/vision]
+      snoc/datasets/photos.py, snoc/backbones]
     outs: [data/features.zarr]
 
   # ---- SNOC: the zero-shot captioner
@@ -97,7 +97,7 @@ stages:
       data/dataset.json, data/detections.zarr, data/regions.zarr,
       pipeline/prototypes.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [data/prototypes.safetensors]
 
   memory:
@@ -107,7 +107,7 @@ stages:
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
       pipeline/memory.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
-      snoc/memory/slots.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/memory/slots.py, snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [data/memory.zarr]
 
   train:
@@ -119,8 +119,8 @@ stages:
       pipeline/train.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
       snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
+      snoc/scene/regions.py]
     outs: [data/networks/snoc, data/curves/snoc.csv]
 
   caption:
@@ -133,8 +133,8 @@ stages:
       data/memory.zarr, data/prototypes.safetensors, data/networks/snoc, "${detector.objects}",
       pipeline/caption.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/background.py, snoc/vision/packing.py, snoc/vision/params.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/models, snoc/objects/background.py, snoc/backbones/packing.py, snoc/backbones/params.py,
+      snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [
       data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
       data/captions/snoc.val.json, data/captions/snoc.val.words.json]
@@ -151,8 +151,8 @@ stages:
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
       snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
+      snoc/scene/regions.py]
     outs: [data/networks/base]
 
   confuse:
@@ -164,8 +164,8 @@ stages:
       pipeline/fdm/confuse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/confusion.py, snoc/fdm/params.py,
-      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/fdm/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/backbones/protocols.py,
+      snoc/scene/regions.py]
     outs: [data/fdm/confusions]
 
   parse:
@@ -175,7 +175,7 @@ stages:
       data/dataset.json,
       pipeline/fdm/parse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
+      snoc/datasets/dataset.py, snoc/fdm/graphs/stored.py, snoc/fdm/graphs, snoc/language]
     outs: [data/fdm/graphs.json]
 
   train_attributes:
@@ -186,9 +186,9 @@ stages:
       "${fdm.attributes.visual_genome}",
       pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
+      snoc/datasets/dataset.py, snoc/fdm, snoc/fdm/graphs, snoc/language, snoc/memory,
       snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [data/fdm/attributes]
 
   train_graph:
@@ -198,7 +198,7 @@ stages:
       data/dataset.json, data/fdm/graphs.json,
       pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm/graphs.py, snoc/graphs, snoc/language]
+      snoc/datasets/dataset.py, snoc/fdm/graphs/stored.py, snoc/fdm/graphs, snoc/language]
     outs: [data/fdm/writer]
 
   augment:
@@ -209,9 +209,9 @@ stages:
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
       pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
       snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/graphs, snoc/language, snoc/memory,
+      snoc/datasets/dataset.py, snoc/fdm, snoc/fdm/graphs, snoc/language, snoc/memory,
       snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [data/fdm/pairs]
 
   train_fdm:
@@ -224,8 +224,8 @@ stages:
       snoc/runtime, snoc/store,
       snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/pairs.py, snoc/language, snoc/memory,
       snoc/models, snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/vision/hub.py, snoc/vision/protocols.py,
-      snoc/vision/regions.py]
+      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
+      snoc/scene/regions.py]
     outs: [data/networks/fdm, data/curves/fdm.csv]
 
   caption_fdm:
@@ -239,8 +239,8 @@ stages:
       pipeline/fdm/caption_fdm.py, pipeline/caption.py, pipeline/fdm/__main__.py, pipeline/stage,
       snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/vision/background.py, snoc/vision/packing.py, snoc/vision/params.py,
-      snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/models, snoc/objects/background.py, snoc/backbones/packing.py, snoc/backbones/params.py,
+      snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [
       data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
       data/captions/fdm.val.json, data/captions/fdm.val.words.json]
@@ -271,7 +271,7 @@ stages:
         snoc/captioner/captioner.py, snoc/captioner/drawing.py, snoc/captioner/exam.py,
         snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/datasets/photos.py, snoc/decoding,
         snoc/language, snoc/memory, snoc/models, snoc/objects/finders.py, snoc/objects/folders.py,
-        snoc/objects/params.py, snoc/objects/teaching.py, snoc/vision]
+        snoc/objects/params.py, snoc/objects/teaching.py, snoc/backbones]
       outs: [data/objects/exam/captions.json]
       metrics: [data/objects/exam/scores.json]
 
@@ -284,9 +284,9 @@ stages:
       data/fdm/confusions, data/fdm/pairs, "${report.true_boxes}",
       pipeline/report.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
       snoc/datasets, snoc/decoding/results.py, snoc/fdm/confusion.py, snoc/fdm/params.py,
-      snoc/graphs/params.py, snoc/language, snoc/memory, snoc/models/params.py, snoc/report,
+      snoc/fdm/graphs/params.py, snoc/language, snoc/memory, snoc/models/params.py, snoc/report,
       snoc/scoring/bootstrap.py, snoc/scoring/f1.py, snoc/scoring/naming.py, snoc/scoring/params.py,
-      snoc/scoring/references.py, snoc/vision/protocols.py, snoc/vision/regions.py]
+      snoc/scoring/references.py, snoc/backbones/protocols.py, snoc/scene/regions.py]
     outs: [data/report]
 
 plots:

@@ -1,18 +1,18 @@
 """python -m benchmarks.calibrate PHOTO...: make the int8 ranges of the two default networks.
 
-They go into snoc/vision/runtimes/ranges, under each model's revision. Give about 30 photos of
+They go into snoc/backbones/runtimes/ranges, under each model's revision. Give about 30 photos of
 everyday scenes, none of which is used for scoring.
 """
 
 import sys
 from pathlib import Path
 
+from snoc.backbones.detectors.detr import Detr
+from snoc.backbones.encoders.huggingface import TransformersEncoder
+from snoc.backbones.params import DetectorParams, EncoderParams
+from snoc.backbones.runtimes.calibration import measure_ranges, save_ranges
+from snoc.backbones.runtimes.openvino import RANGES, converted
 from snoc.datasets.photos import open_image
-from snoc.vision.detectors.detr import Detr
-from snoc.vision.encoders.huggingface import TransformersEncoder
-from snoc.vision.params import DetectorParams, EncoderParams
-from snoc.vision.runtimes.calibration import measure_ranges, save_ranges
-from snoc.vision.runtimes.openvino import RANGES, converted
 
 
 def main(files: list[str]) -> None:

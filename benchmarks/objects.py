@@ -22,13 +22,13 @@ import numpy as np
 
 from snoc import Caption, Captioner
 from snoc.datasets.photos import open_image
+from snoc.datasets.pictures import Picture
 from snoc.runtime.errors import SnocError
+from snoc.scene.detections import EMPTY, Detections
 from snoc.scoring.bootstrap import Sample as Resampling
 from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.naming import naming
 from snoc.store.files import read_lines
-from snoc.vision.protocols import Detections, Picture
-from snoc.vision.regions import EMPTY
 
 _DECODED: dict[tuple[Any, ...], Caption] = {}
 

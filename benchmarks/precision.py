@@ -15,10 +15,10 @@ from snoc.captioner.model import Model
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos
 from snoc.decoding.captions import decode
+from snoc.scene.regions import FeatureBank, Regions
 from snoc.scoring.params import ScoreParams
 from snoc.scoring.references import ReferenceFile
 from snoc.scoring.scorer import Scorer
-from snoc.vision.regions import FeatureBank, Regions
 
 DATA = Path("data")
 

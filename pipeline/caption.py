@@ -9,9 +9,9 @@ from snoc.decoding.results import save_captions
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
+from snoc.objects.background import Background
 from snoc.store.arrays import ArrayStore
-from snoc.vision.background import Background
-from snoc.vision.regions import DETECTIONS, GLOBAL_FEATURES
+from snoc.store.regions import DETECTIONS, GLOBAL_FEATURES
 
 
 def main(params: Params, name: str = "snoc") -> None:

@@ -2,10 +2,10 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.encoders import check_encoder
 from snoc.datasets.photos import load_photos
-from snoc.vision.detectors import make_detector
-from snoc.vision.encoders import check_encoder
-from snoc.vision.stores import store_detections
+from snoc.extraction.stores import store_detections
 
 
 def main(params: Params) -> None:

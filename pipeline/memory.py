@@ -5,12 +5,12 @@ from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.slots import Memory
-from snoc.vision.regions import Regions, load_region_features
+from snoc.store.regions import load_region_features, load_regions
 
 
 def main(params: Params) -> None:
     memory = Memory.build(
-        Regions.load(paths.DETECTIONS),
+        load_regions(paths.DETECTIONS),
         load_region_features(paths.REGIONS),
         Prototypes.load(paths.PROTOTYPES),
         Dataset.load(paths.DATASET).vocabulary,

@@ -2,12 +2,12 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.encoders import make_encoder
 from snoc.datasets.photos import load_photos
-from snoc.vision.detectors import make_detector
-from snoc.vision.encoders import make_encoder
-from snoc.vision.extraction import CachedDetector, CachedEncoder
-from snoc.vision.regions import Regions
-from snoc.vision.stores import store_regions
+from snoc.extraction.cached import CachedDetector, CachedEncoder
+from snoc.extraction.stores import store_regions
+from snoc.store.regions import load_regions
 
 
 def main(params: Params) -> None:
@@ -16,7 +16,7 @@ def main(params: Params) -> None:
         if params.pool.source == "encoder"
         else CachedDetector(make_detector(params.detector))
     )
-    store_regions(paths.REGIONS, load_photos(paths.PHOTOS), Regions.load(paths.DETECTIONS), source)
+    store_regions(paths.REGIONS, load_photos(paths.PHOTOS), load_regions(paths.DETECTIONS), source)
 
 
 if __name__ == "__main__":

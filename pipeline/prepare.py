@@ -2,12 +2,12 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
+from snoc.backbones.detectors import make_detector
 from snoc.datasets.photos import load_photos
 from snoc.datasets.prepare import prepare
 from snoc.language.lexicon import Lexicon
 from snoc.scoring.naming import naming
 from snoc.store.files import write_json
-from snoc.vision.detectors import make_detector
 
 
 def main(params: Params) -> None:

@@ -10,7 +10,7 @@ from snoc.report.analysis import Analysis
 from snoc.report.page import write_page
 from snoc.report.run import Augmentation, Model, Run, read_json
 from snoc.scoring.references import ReferenceFile
-from snoc.vision.regions import Regions
+from snoc.store.regions import load_regions
 
 
 def main(params: Params) -> None:
@@ -19,7 +19,7 @@ def main(params: Params) -> None:
     finished = Run(
         dataset=Dataset.load(paths.DATASET),
         photos=load_photos(paths.PHOTOS),
-        regions=Regions.load(paths.DETECTIONS),
+        regions=load_regions(paths.DETECTIONS),
         memory=Memory.load(paths.MEMORY),
         references={
             split: ReferenceFile.read(paths.REFERENCES / f"{split}.json").captions

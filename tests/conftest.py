@@ -1,4 +1,5 @@
 import os
+import socket
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -66,7 +67,7 @@ def demo(tmp_path_factory):
 @pytest.fixture(scope="session")
 def vgg16_weights(tmp_path_factory):
     """A file of random weights for torchvision's VGG-16."""
-    from tests.vision.random_vgg16 import save
+    from tests.backbones.random_vgg16 import save
 
     path = tmp_path_factory.mktemp("vgg16") / "vgg16.safetensors"
     save(path)
@@ -77,6 +78,22 @@ def vgg16_weights(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_frcnn(demo, tmp_path_factory):
     """The config and weights files of a Faster R-CNN that finds the demo's objects at 240x320."""
-    from tests.vision.small_frcnn import fit
+    from tests.backbones.small_frcnn import fit
 
     return fit(demo, tmp_path_factory.mktemp("frcnn"))
+
+
+@pytest.fixture(scope="session")
+def scene(demo):
+    """A horse and a traffic light, 320x240."""
+    from snoc.datasets.photos import open_image
+
+    return open_image(demo / "images" / "scene-0001.jpg")
+
+
+@pytest.fixture
+def closed_port():
+    """The address of a loopback port that this test holds, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

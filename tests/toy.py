@@ -12,9 +12,10 @@ from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
 from snoc.models.params import ModelParams
+from snoc.scene.detections import EMPTY
+from snoc.scene.regions import FeatureBank, Regions
 from snoc.training.corpus import Corpus
 from snoc.training.params import TrainParams
-from snoc.vision.regions import EMPTY, FeatureBank, Regions
 
 NAMES = ["person", "truck", "apple", "cup", "bus", "orange"]
 PERSON, TRUCK, APPLE, CUP, BUS, ORANGE = range(6)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snoc.vision.protocols import Floats
-from snoc.vision.regions import FeatureBank, Regions
+from snoc.scene.detections import Floats
+from snoc.scene.regions import FeatureBank, Regions
+from snoc.store.regions import load_regions, open_bank
 
 CONFIDENT = (0.9, 0.7)  # from which a box may be a donor, and from which it joins a prototype
 SAME_BOX = 0.8  # IoU
@@ -19,8 +20,8 @@ class Extracted(NamedTuple):
     @classmethod
     def read(cls, folder: Path) -> "Extracted":
         if (folder / "detections.zarr").exists():
-            bank = FeatureBank.open(folder / "features.zarr", folder / "regions.zarr")
-            return cls(Regions.load(folder / "detections.zarr"), bank)
+            bank = open_bank(folder / "features.zarr", folder / "regions.zarr")
+            return cls(load_regions(folder / "detections.zarr"), bank)
         files = [dict(np.load(path)) for path in sorted(folder.glob("*.npz"))]
         arrays = {name: np.stack([file[name] for file in files]) for name in files[0]}
         regions = Regions.of(arrays["boxes"], arrays["scores"], arrays["labels"])

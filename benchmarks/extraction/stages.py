@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.encoders import make_encoder
+from snoc.backbones.params import DetectorParams, EncoderParams, Precision
 from snoc.datasets.photos import Photo
-from snoc.vision.detectors import make_detector
-from snoc.vision.encoders import make_encoder
-from snoc.vision.extraction import CachedEncoder
-from snoc.vision.params import DetectorParams, EncoderParams, Precision
-from snoc.vision.regions import Regions
-from snoc.vision.stores import store_detections, store_features, store_regions
+from snoc.extraction.cached import CachedEncoder
+from snoc.extraction.stores import store_detections, store_features, store_regions
+from snoc.store.regions import load_regions
 
 
 def load(precision: Precision) -> Callable[[Sequence[Photo], Path], None]:
@@ -18,7 +18,7 @@ def load(precision: Precision) -> Callable[[Sequence[Photo], Path], None]:
 
     def extract(photos: Sequence[Photo], folder: Path) -> None:
         store_detections(folder / "detections.zarr", photos, detector, params.top)
-        regions = Regions.load(folder / "detections.zarr")
+        regions = load_regions(folder / "detections.zarr")
         store_regions(folder / "regions.zarr", photos, regions, CachedEncoder(encoder))
         store_features(folder / "features.zarr", photos, encoder)
 

@@ -5,18 +5,18 @@ from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.confusion import load_confusions
-from snoc.fdm.graphs import load_graphs
+from snoc.fdm.graphs.stored import load_graphs
+from snoc.fdm.graphs.writer import Writer
 from snoc.fdm.sentences import GraphReconstruction, WordReplacement, write_pairs
 from snoc.fdm.swaps import choose_swaps
-from snoc.graphs.writer import Writer
-from snoc.vision.regions import FeatureBank, Regions
+from snoc.store.regions import load_regions, open_bank
 
 
 def main(params: Params) -> None:
     dataset, graphs = Dataset.load(paths.DATASET), load_graphs(paths.GRAPHS)
-    confusions, regions = load_confusions(paths.CONFUSIONS), Regions.load(paths.DETECTIONS)
+    confusions, regions = load_confusions(paths.CONFUSIONS), load_regions(paths.DETECTIONS)
     settings = params.fdm.augment
-    bank = FeatureBank.open(paths.FEATURES, paths.REGIONS)
+    bank = open_bank(paths.FEATURES, paths.REGIONS)
     swaps = choose_swaps(confusions, dataset, graphs, regions, bank.photos, settings, params.seed)
 
     donors = sorted({swap.donor for swap in swaps})

@@ -5,12 +5,12 @@ from pipeline.stage.running import Params
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.descriptions import from_captions, from_visual_genome
-from snoc.fdm.graphs import load_graphs
-from snoc.vision.regions import Regions, load_region_features
+from snoc.fdm.graphs.stored import load_graphs
+from snoc.store.regions import load_region_features, load_regions
 
 
 def main(params: Params) -> None:
-    dataset, regions = Dataset.load(paths.DATASET), Regions.load(paths.DETECTIONS)
+    dataset, regions = Dataset.load(paths.DATASET), load_regions(paths.DETECTIONS)
     settings = params.fdm.attributes
     examples = (
         from_visual_genome(settings.visual_genome, dataset, regions)

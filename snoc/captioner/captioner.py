@@ -12,25 +12,25 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from PIL.Image import Image
 
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.encoders import make_encoder
+from snoc.backbones.params import DetectorParams
 from snoc.captioner.drawing import with_boxes
 from snoc.captioner.model import Model, starter
 from snoc.datasets.photos import UnreadablePhoto
+from snoc.datasets.pictures import Picture, Source, each, picture
 from snoc.decoding.captions import decode
 from snoc.decoding.results import Caption
+from snoc.extraction.cached import CachedDetector, CachedEncoder, Job
+from snoc.extraction.maps import CachedMaps
 from snoc.language.vocabulary import Vocabulary
 from snoc.objects.finders import ByExample, ByName, Finder
 from snoc.objects.folders import example_files
 from snoc.objects.params import MIN_SIMILARITY
 from snoc.objects.teaching import Teacher
-from snoc.vision.boxes import overruled
-from snoc.vision.detectors import make_detector
-from snoc.vision.encoders import make_encoder
-from snoc.vision.extraction import CachedDetector, CachedEncoder, Job
-from snoc.vision.maps import CachedMaps
-from snoc.vision.params import DetectorParams
-from snoc.vision.pictures import Source, each, picture
-from snoc.vision.protocols import Detections, Floats, Ints, Picture
-from snoc.vision.regions import EMPTY, FeatureBank, Regions, detection_row, padded
+from snoc.scene.boxes import overruled
+from snoc.scene.detections import EMPTY, Detections, Floats, Ints
+from snoc.scene.regions import FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from snoc.backbones.packing import packed, unpacked
+from snoc.backbones.params import DetectorParams, EncoderParams, PoolParams
 from snoc.decoding.params import DecodeParams
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.params import MemoryParams
@@ -15,15 +17,13 @@ from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
 from snoc.models.network import Network
+from snoc.objects.background import Background
 from snoc.runtime.errors import DamagedError, SnocError
 from snoc.runtime.section import Section
+from snoc.scene.regions import FeatureBank, Regions
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format, digest, file_sha256
 from snoc.store.tensors import load_tensors, save_tensors
-from snoc.vision.background import Background
-from snoc.vision.packing import packed, unpacked
-from snoc.vision.params import DetectorParams, EncoderParams, PoolParams
-from snoc.vision.regions import FeatureBank, Regions
 
 FORMAT = Format("model", 1)
 BACKGROUND = "background.safetensors"

@@ -20,8 +20,8 @@ def parse(
     ] = None,
 ) -> None:
     """Print the objects, attributes and relations of each sentence, as one line of JSON."""
-    from snoc.graphs import parser
-    from snoc.graphs.tuples import as_tuples
+    from snoc.fdm.graphs import parser
+    from snoc.fdm.graphs.tuples import as_tuples
 
     try:
         for sentence in sentences or sys.stdin:

@@ -7,8 +7,8 @@ from torch import Tensor
 from snoc.decoding.beam import NEVER, State, Step
 from snoc.decoding.params import DecodeParams
 from snoc.memory.slots import distinct
-from snoc.vision.protocols import Ints
-from snoc.vision.regions import EMPTY, Regions
+from snoc.scene.detections import EMPTY, Ints
+from snoc.scene.regions import Regions
 
 
 def required_objects(regions: Regions, novel: list[int], params: DecodeParams) -> Ints:

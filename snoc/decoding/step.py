@@ -10,7 +10,7 @@ from snoc.language.words import FUNCTION_WORDS
 from snoc.models.batch import SceneBatch
 from snoc.models.cell import MASKED, State
 from snoc.models.network import Network
-from snoc.vision.regions import EMPTY
+from snoc.scene.detections import EMPTY
 
 
 class CaptionStep:

@@ -12,9 +12,9 @@ from torch import nn
 
 from snoc.fdm.params import AttributeParams
 from snoc.models.cell import Standardise
+from snoc.scene.detections import Floats
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
-from snoc.vision.protocols import Floats
 
 FORMAT = Format("attribute classifier", 1)
 

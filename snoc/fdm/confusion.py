@@ -14,9 +14,9 @@ from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import distinct
 from snoc.runtime.errors import SnocError
+from snoc.scene.detections import Ints
+from snoc.scene.regions import Regions
 from snoc.store.files import Format
-from snoc.vision.protocols import Ints
-from snoc.vision.regions import Regions
 
 log = logging.getLogger(__name__)
 

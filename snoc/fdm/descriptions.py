@@ -10,11 +10,12 @@ import numpy as np
 
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import Described
-from snoc.graphs.edit import attributes_of, nodes_naming
-from snoc.graphs.graph import SceneGraph
+from snoc.fdm.graphs.edit import attributes_of, nodes_naming
+from snoc.fdm.graphs.graph import SceneGraph
 from snoc.language.lexicon import normalise
 from snoc.runtime.errors import SnocError
-from snoc.vision.regions import Regions, overlaps
+from snoc.scene.boxes import overlaps
+from snoc.scene.regions import Regions
 
 SAME_THING = 0.5  # the IoU from which a Visual Genome box describes a detected one
 

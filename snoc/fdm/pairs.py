@@ -9,9 +9,10 @@ import numpy as np
 
 from snoc.datasets.dataset import Sentence
 from snoc.memory.scenes import Scenes
+from snoc.scene.detections import EMPTY
+from snoc.scene.regions import Regions
 from snoc.store.files import Format
 from snoc.training.corpus import Corpus
-from snoc.vision.regions import EMPTY, Regions
 
 FORMAT = Format("pair list", 1)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from snoc.graphs.params import WriterParams
+from snoc.fdm.graphs.params import WriterParams
 from snoc.models.params import CellName
 from snoc.runtime.section import Section
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from snoc.datasets.dataset import Dataset
+from snoc.fdm.graphs.edit import replace_object
+from snoc.fdm.graphs.faults import fault
+from snoc.fdm.graphs.graph import SceneGraph
+from snoc.fdm.graphs.writer import Writer
 from snoc.fdm.pairs import Pair, save_pairs
 from snoc.fdm.swaps import Swap
-from snoc.graphs.edit import replace_object
-from snoc.graphs.faults import fault
-from snoc.graphs.graph import SceneGraph
-from snoc.graphs.writer import Writer
 from snoc.language.inflection import mend_articles
 from snoc.language.lexicon import normalise
 from snoc.language.words import sentence

@@ -10,13 +10,13 @@ import numpy as np
 
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.confusion import Confusion
+from snoc.fdm.graphs.edit import nodes_naming
+from snoc.fdm.graphs.graph import SceneGraph
 from snoc.fdm.params import AugmentParams
-from snoc.graphs.edit import nodes_naming
-from snoc.graphs.graph import SceneGraph
 from snoc.memory.prototypes import unit
 from snoc.runtime.errors import first_few
-from snoc.vision.protocols import Floats, Ints
-from snoc.vision.regions import Regions
+from snoc.scene.detections import Floats, Ints
+from snoc.scene.regions import Regions
 
 log = logging.getLogger(__name__)
 

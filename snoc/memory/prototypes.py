@@ -9,10 +9,10 @@ import numpy as np
 
 from snoc.memory.params import PrototypeParams
 from snoc.runtime.errors import SnocError
+from snoc.scene.detections import EMPTY, Floats, Ints
+from snoc.scene.regions import Regions
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
-from snoc.vision.protocols import Floats, Ints
-from snoc.vision.regions import EMPTY, Regions
 
 FORMAT = Format("prototype", 1)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from snoc.memory.slots import Memory
-from snoc.vision.protocols import Floats, Ints
-from snoc.vision.regions import EMPTY, FeatureBank, Regions
+from snoc.scene.detections import EMPTY, Floats, Ints
+from snoc.scene.regions import FeatureBank, Regions
+from snoc.store.regions import load_regions, open_bank
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class Scenes:
 
     @classmethod
     def open(cls, features: Path, regions: Path, detections: Path, memory: Path | None) -> "Scenes":
-        found = Regions.load(detections)
+        found = load_regions(detections)
         slots = Memory.load(memory) if memory else Memory.empty(len(found.labels))
-        return cls.of(FeatureBank.open(features, regions), found, slots)
+        return cls.of(open_bank(features, regions), found, slots)
 
     def __len__(self) -> int:
         return len(self.mix)

@@ -11,10 +11,10 @@ from snoc.language.lexicon import normalise
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.params import MemoryParams
 from snoc.memory.prototypes import Prototypes
+from snoc.scene.detections import EMPTY, Floats, Ints
+from snoc.scene.regions import Regions
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format
-from snoc.vision.protocols import Floats, Ints
-from snoc.vision.regions import EMPTY, Regions
 
 FORMAT = Format("memory store", 1)
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from snoc.language.vocabulary import NO_WORD, PAD, Vocabulary
 from snoc.memory.scenes import Scenes
 from snoc.runtime.device import to_device
-from snoc.vision.regions import EMPTY
+from snoc.scene.detections import EMPTY
 
 # A slot's score, the root of its box's area, and the logarithm of 1 + its count.
 TRAITS, TYPICAL_TRAITS, TRAIT_SPREADS = 3, (0.9, 0.4, 0.9), (0.125, 0.25, 0.33)

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.encoders import make_encoder
+from snoc.backbones.params import DetectorParams, EncoderParams
 from snoc.datasets.photos import Photo
+from snoc.extraction.cached import CachedDetector
+from snoc.extraction.maps import WINDOWS, CachedMaps
 from snoc.language.lexicon import Lexicon, normalise, refuse_alike
+from snoc.objects.background import Background
 from snoc.objects.folders import by_object
 from snoc.objects.params import ObjectParams
+from snoc.objects.taught import TaughtObjects
 from snoc.objects.teaching import Teacher
 from snoc.runtime.console import progress
 from snoc.runtime.errors import first_few
-from snoc.vision.background import Background
-from snoc.vision.detectors import make_detector
-from snoc.vision.detectors.taught import TaughtObjects
-from snoc.vision.encoders import make_encoder
-from snoc.vision.extraction import CachedDetector
-from snoc.vision.maps import WINDOWS, CachedMaps
-from snoc.vision.params import DetectorParams, EncoderParams
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from snoc.vision.boxes import sure
-from snoc.vision.detectors.owlvit import OwlVit
-from snoc.vision.examples import ExampleIndex
-from snoc.vision.maps import CachedMaps
-from snoc.vision.params import DetectorParams
-from snoc.vision.protocols import Detections, Picture
+from snoc.backbones.detectors.owlvit import OwlVit
+from snoc.backbones.params import DetectorParams
+from snoc.datasets.pictures import Picture
+from snoc.extraction.maps import CachedMaps
+from snoc.objects.examples import ExampleIndex
+from snoc.scene.boxes import sure
+from snoc.scene.detections import Detections
 
 OPEN_VOCABULARY = DetectorParams(
     backend="owlvit",

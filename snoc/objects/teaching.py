@@ -8,15 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
+from snoc.datasets.pictures import Picture
+from snoc.extraction.maps import CachedMaps
+from snoc.objects.background import Background, unit
+from snoc.objects.examples import Candidates, ExampleIndex
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
+from snoc.scene.detections import Detections, Floats
 from snoc.store.cache import ExtractionCache
 from snoc.store.files import digest
 from snoc.store.tensors import checksum
-from snoc.vision.background import Background, unit
-from snoc.vision.examples import Candidates, ExampleIndex
-from snoc.vision.maps import CachedMaps
-from snoc.vision.protocols import Detections, Floats, Picture
 
 log = logging.getLogger(__name__)
 

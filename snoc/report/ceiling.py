@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snoc.report.run import JudgedSplit
+from snoc.scene.detections import Floats
 from snoc.scoring.bootstrap import Draws, Sample, interval, value
 from snoc.scoring.f1 import ObjectTally
-from snoc.vision.protocols import Floats
 
 SCORES = [percent / 100 for percent in range(1, 100)]  # the thresholds of a detector's boxes
 AREAS = [0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1]  # of true boxes, as shares of the photo

@@ -11,8 +11,8 @@ from snoc.datasets.photos import Photo
 from snoc.decoding.results import Word
 from snoc.report.analysis import Analysis
 from snoc.report.causes import DETECTED, Outcome
+from snoc.scene.detections import EMPTY
 from snoc.store.files import digest
-from snoc.vision.regions import EMPTY
 
 
 class Box(NamedTuple):

@@ -20,10 +20,10 @@ from snoc.fdm.confusion import Confusion, load_confusions
 from snoc.memory.slots import Memory
 from snoc.models.params import CellName
 from snoc.runtime.errors import DamagedError
+from snoc.scene.regions import Regions
 from snoc.scoring.f1 import mentions
 from snoc.scoring.naming import naming
 from snoc.scoring.params import ScoreParams
-from snoc.vision.regions import Regions
 
 Mask = NDArray[np.bool_]
 

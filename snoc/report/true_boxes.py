@@ -9,7 +9,7 @@ from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from snoc.language.lexicon import Lexicon, normalise
 from snoc.runtime.errors import SnocError, first_few
-from snoc.vision.protocols import Floats
+from snoc.scene.detections import Floats
 
 _WAY_OUT = "Set report.true_boxes to a COCO instances file of val and test, or leave it unused."
 

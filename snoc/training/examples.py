@@ -10,8 +10,7 @@ from snoc.datasets.dataset import Sentence
 from snoc.language.vocabulary import END, PAD, Vocabulary
 from snoc.models.batch import SentenceBatch
 from snoc.runtime.device import to_device
-from snoc.vision.protocols import Ints
-from snoc.vision.regions import EMPTY
+from snoc.scene.detections import EMPTY, Ints
 
 BATCHES_SORTED_TOGETHER = 16
 

@@ -13,9 +13,9 @@ from snoc.models.batch import SceneBatch, SentenceBatch
 from snoc.models.network import Network
 from snoc.runtime.device import Batcher, to_device
 from snoc.runtime.errors import SnocError
+from snoc.scene.detections import Ints
 from snoc.training.examples import Examples
 from snoc.training.params import TrainParams
-from snoc.vision.protocols import Ints
 
 VAL_BATCH = 256
 

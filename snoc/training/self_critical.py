@@ -16,12 +16,12 @@ from snoc.language.words import sentence, words
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
 from snoc.models.network import Network
+from snoc.scene.detections import Ints
 from snoc.scoring.cider import CiderD
 from snoc.scoring.meteor import Meteor
 from snoc.training.corpus import Corpus
 from snoc.training.likelihood import log_likelihood
 from snoc.training.params import TrainParams
-from snoc.vision.protocols import Ints
 
 # From captions, and each one's index among the references, to their scores.
 Reward = Callable[[Sequence[str], Sequence[int]], NDArray[np.float64]]

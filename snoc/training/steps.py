@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from snoc.runtime.device import Batcher, half_precision, is_gpu
 from snoc.runtime.parallel import ahead
-from snoc.vision.protocols import Ints
+from snoc.scene.detections import Ints
 
 LOSS_SCALE = 1024.0  # at first; it keeps small gradients from vanishing in half precision
 

@@ -1,1 +1,1 @@
-"""Encoders and detectors behind two small protocols, and the stores that they fill."""
+"""The released home of `DetectorParams`. The networks are in `snoc.backbones`."""

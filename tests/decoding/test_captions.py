@@ -7,7 +7,7 @@ from snoc.decoding.captions import decode, spell
 from snoc.decoding.constraints import only_where_likely, required_objects
 from snoc.decoding.params import DecodeParams
 from snoc.decoding.step import switched
-from snoc.vision.regions import EMPTY
+from snoc.scene.detections import EMPTY
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, TRUCK
 

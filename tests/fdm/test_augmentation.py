@@ -7,13 +7,13 @@ import pytest
 from snoc.fdm.attributes import AttributeClassifier, Described
 from snoc.fdm.confusion import Confusion, count_confusions, fixed_confusions, likeliest
 from snoc.fdm.descriptions import from_captions, from_visual_genome
+from snoc.fdm.graphs.params import WriterParams
+from snoc.fdm.graphs.parser import parse
+from snoc.fdm.graphs.training import train_writer
 from snoc.fdm.pairs import Pair, augmented, deform
 from snoc.fdm.params import AttributeParams, AugmentParams, ConfusionParams
 from snoc.fdm.sentences import Edit, GraphReconstruction, WordReplacement
 from snoc.fdm.swaps import choose_swaps, share_out
-from snoc.graphs.params import WriterParams
-from snoc.graphs.parser import parse
-from snoc.graphs.training import train_writer
 from snoc.runtime.errors import SnocError
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, PERSON, TOP, TRUCK

@@ -5,7 +5,7 @@ from snoc.memory.params import PrototypeParams
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.slots import Memory
 from snoc.runtime.errors import SnocError
-from snoc.vision.regions import EMPTY
+from snoc.scene.detections import EMPTY
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, PERSON, TRUCK
 

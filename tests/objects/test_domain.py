@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 from snoc import Captioner, SnocError
+from snoc.backbones.detectors import make_detector
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos
-from snoc.vision.detectors import make_detector
 from snoc.workspace.init import Inputs, init_workspace
 from snoc.workspace.overlays import overlaid, write_params
 from snoc.workspace.params import load_params

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from snoc.backbones.encoders.colours import ColourEncoder
+from snoc.datasets.pictures import InMemory
+from snoc.extraction.maps import WINDOWS, CachedMaps
+from snoc.objects.background import Background
 from snoc.objects.teaching import Teacher
 from snoc.runtime.errors import SnocError
-from snoc.vision.background import Background
-from snoc.vision.boxes import featureless, overruled
-from snoc.vision.encoders.colours import ColourEncoder
-from snoc.vision.maps import WINDOWS, CachedMaps
-from snoc.vision.pictures import InMemory
+from snoc.scene.boxes import featureless, overruled
 from tests.objects.squares import red_examples, scene
 
 CLASSES = ["person", "cup", "frisbee"]

@@ -7,8 +7,8 @@ import pytest
 
 from snoc import Captioner
 from snoc.datasets.dataset import Dataset
-from snoc.graphs.parser import parse
-from snoc.graphs.writer import Writer
+from snoc.fdm.graphs.parser import parse
+from snoc.fdm.graphs.writer import Writer
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
 from snoc.vision.params import DetectorParams

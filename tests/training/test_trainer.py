@@ -5,10 +5,10 @@ import torch
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
 from snoc.language.vocabulary import END, PAD
+from snoc.scene.detections import EMPTY
 from snoc.training.corpus import Corpus
 from snoc.training.examples import Examples
 from snoc.training.likelihood import Likelihood
-from snoc.vision.regions import EMPTY
 from tests import toy
 from tests.toy import BUS, CUP, Sentence
 

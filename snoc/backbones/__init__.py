@@ -1,0 +1,1 @@
+"""Each pretrained network behind a protocol, with its weights and runtimes."""

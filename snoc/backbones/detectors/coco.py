@@ -1,0 +1,140 @@
+"""Boxes read from a COCO file: the true ones, or the results of any other detector."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from snoc.backbones.params import DetectorParams
+from snoc.backbones.protocols import BY_NAME
+from snoc.runtime.errors import SnocError
+from snoc.scene.detections import Detections
+from snoc.store.files import file_sha256
+
+
+@dataclass(frozen=True)
+class _Box:
+    corners: tuple[float, float, float, float]  # in pixels
+    score: float
+    label: int
+
+
+@dataclass(frozen=True)
+class _Picture:
+    size: tuple[int, int] | None
+    boxes: list[_Box]
+
+
+class CocoBoxes:
+    """True boxes all score 1, so the larger of two comes first. There are no features."""
+
+    def __init__(self, params: DetectorParams) -> None:
+        if params.boxes is None:
+            raise SnocError(
+                "detector.backend is coco, but detector.boxes is not set. "
+                "Set it to a COCO annotations or results file."
+            )
+        self._params = params
+        self._path = params.boxes
+
+    @cached_property
+    def fingerprint(self) -> dict[str, Any]:
+        files = [file_sha256(path) for path in (self._path, self._params.config) if path]
+        return {"backend": "coco", "top": self._params.top, "files": files, BY_NAME: True}
+
+    @property
+    def classes(self) -> list[str]:
+        return self._content[0]
+
+    def detect(self, image: Image, name: str) -> Detections:
+        picture = self._find(name) or _Picture(None, [])
+        boxes = sorted(picture.boxes, key=_prominence, reverse=True)[: self._params.top]
+        corners = np.array([box.corners for box in boxes]).reshape(-1, 4)
+        return Detections(
+            (corners / np.tile(picture.size or image.size, 2)).clip(0, 1).astype(np.float32),
+            np.array([box.score for box in boxes], np.float32),
+            np.array([box.label for box in boxes], np.int32),
+            np.zeros((len(boxes), 0), np.float32),
+        )
+
+    def _find(self, name: str) -> _Picture | None:
+        """The entry with this very path, else the only one of which either ends in the other."""
+        path = PurePosixPath(name)
+        namesakes = self._content[1].get(path.name, {})
+        if path in namesakes:
+            return namesakes[path]
+        matches = [other for other in namesakes if _end_alike(path, other)]
+        if len(matches) > 1:
+            raise SnocError(
+                f"{self._path} has several photos that could be {name}: {matches[0]} and "
+                f"{matches[1]}. Write its file names as paths under the folder of photos."
+            )
+        return namesakes[matches[0]] if matches else None
+
+    @cached_property
+    def _content(self) -> tuple[list[str], dict[str, dict[PurePosixPath, _Picture]]]:
+        """The classes, and the pictures by their last name and then by their whole path."""
+        coco = _read(self._path)
+        if isinstance(coco, list):
+            if self._params.config is None:
+                raise SnocError(
+                    f"{self._path} is a COCO results file, which names neither photos nor "
+                    "classes. Set detector.config to the COCO file whose ids it uses."
+                )
+            index, annotations = _read(self._params.config), coco
+        else:
+            index, annotations = coco, None
+        try:
+            return _parse(index, index["annotations"] if annotations is None else annotations)
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            source = (
+                self._path if annotations is None else f"{self._path} with {self._params.config}"
+            )
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise SnocError(f"{source} does not hold boxes in COCO format: {cause}.") from None
+
+
+def _parse(
+    index: Any, annotations: Any
+) -> tuple[list[str], dict[str, dict[PurePosixPath, _Picture]]]:
+    categories = sorted(index["categories"], key=lambda category: category["id"])
+    labels = {category["id"]: label for label, category in enumerate(categories)}
+    by_id: dict[Any, _Picture] = {}
+    by_name: dict[str, dict[PurePosixPath, _Picture]] = defaultdict(dict)
+    for image in index["images"]:
+        size = (image["width"], image["height"]) if image.get("width") else None
+        path = PurePosixPath(image["file_name"])
+        by_id[image["id"]] = by_name[path.name][path] = _Picture(size, [])
+    for annotation in annotations:
+        for key, known in ("image_id", by_id), ("category_id", labels):
+            if annotation[key] not in known:
+                raise ValueError(f"a box has the unknown {key} {annotation[key]!r}")
+        if not annotation.get("iscrowd"):
+            left, top, width, height = map(float, annotation["bbox"])
+            corners = left, top, left + width, top + height
+            box = _Box(
+                corners, float(annotation.get("score", 1)), labels[annotation["category_id"]]
+            )
+            by_id[annotation["image_id"]].boxes.append(box)
+    return [category["name"] for category in categories], by_name
+
+
+def _read(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise SnocError(f"{path} is not a JSON file: {error}.") from None
+
+
+def _end_alike(one: PurePosixPath, other: PurePosixPath) -> bool:
+    return all(a == b for a, b in zip(one.parts[::-1], other.parts[::-1], strict=False))
+
+
+def _prominence(box: _Box) -> tuple[float, float]:
+    left, top, right, bottom = box.corners
+    return box.score, (right - left) * (bottom - top)

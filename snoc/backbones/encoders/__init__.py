@@ -1,0 +1,33 @@
+"""The encoder back ends."""
+
+from snoc.backbones.params import EncoderParams
+from snoc.backbones.protocols import Encoder
+
+
+def make_encoder(params: EncoderParams) -> Encoder:
+    match params.backend:
+        case "transformers":
+            from snoc.backbones.encoders.huggingface import TransformersEncoder
+
+            return TransformersEncoder(params)
+        case "timm":
+            from snoc.backbones.encoders.timm import TimmEncoder
+
+            return TimmEncoder(params)
+        case "vgg16":
+            from snoc.backbones.encoders.vgg import Vgg16
+
+            return Vgg16(params)
+        case "colours":
+            from snoc.backbones.encoders.colours import ColourEncoder
+
+            return ColourEncoder()
+
+
+def check_encoder(params: EncoderParams) -> None:
+    """Refuse a name or a file that does not exist, without loading the network."""
+    _ = make_encoder(params).fingerprint
+    if params.backend == "timm" and params.weights:
+        from snoc.backbones.encoders.timm import settings_of
+
+        settings_of(params.name)

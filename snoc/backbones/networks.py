@@ -1,0 +1,76 @@
+"""The base of the back ends that are one network from pixels to tensors, on any runtime."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from snoc.backbones.params import EncoderParams, Precision
+from snoc.backbones.protocols import Encoding
+from snoc.backbones.runtimes import Frozen, Outputs, Pixels, Runtime, make_runtime
+from snoc.datasets.photos import Size, open_image
+from snoc.datasets.pictures import Picture
+from snoc.runtime.device import has_gpu
+from snoc.runtime.parallel import ahead
+
+Result = TypeVar("Result")
+
+LEAD_ON_A_GPU = 256  # photos that are decoded while it works on as many
+
+
+class ImageNetwork(ABC, Generic[Result]):
+    def __init__(self, precision: Precision) -> None:
+        self._precision = precision
+
+    @property
+    @abstractmethod
+    def frozen(self) -> Frozen: ...
+
+    @abstractmethod
+    def _input_size(self, size: Size) -> Size: ...
+
+    @abstractmethod
+    def _read(self, outputs: Outputs) -> Result: ...
+
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        return {**self.frozen.identity, "runtime": self._runtime.name}
+
+    def run(self, image: Image.Image) -> Result:
+        [outputs] = self._runtime.run([self.resized(image)])
+        return self._read(outputs)
+
+    def stream(self, photos: Iterable[Picture]) -> Iterator[Result]:
+        """In order. Threads decode and resize the next photos while the network runs."""
+        pixels = ahead(self._pixels, photos, LEAD_ON_A_GPU if has_gpu() else 8)
+        return map(self._read, self._runtime.run(pixels))
+
+    def resized(self, image: Image.Image) -> Pixels:
+        return np.array(image.resize(self._input_size(image.size), Image.Resampling.BILINEAR))
+
+    def _pixels(self, photo: Picture) -> Pixels:
+        if self._precision == "fast" and isinstance(path := getattr(photo, "path", None), Path):
+            return self.resized(open_image(path, needed=self._input_size))
+        return self.resized(photo.open())
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return make_runtime(self.frozen, self._precision)
+
+
+class SquareEncoder(ImageNetwork[Encoding]):
+    """The photo is squashed to a square and not cropped, so that every box lies on the map."""
+
+    def __init__(self, params: EncoderParams) -> None:
+        super().__init__(params.precision)
+        self._params = params
+
+    def encode(self, image: Image.Image) -> Encoding:
+        return self.run(image)
+
+    def _input_size(self, size: Size) -> Size:
+        return self._params.size, self._params.size

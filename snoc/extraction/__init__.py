@@ -1,0 +1,1 @@
+"""Running a network over each photo once: the cache, executors and stores."""

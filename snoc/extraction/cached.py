@@ -1,0 +1,131 @@
+"""Running the networks over photos, through the extraction cache.
+
+A pass caches all that it yields: the detector's its RoI features, the encoder's both the regions
+and the global feature. So detecting, pooling and encoding run each backbone once a photo.
+"""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snoc.backbones.networks import ImageNetwork
+from snoc.backbones.protocols import BY_NAME, Detector, Encoder, Encoding
+from snoc.datasets.pictures import Picture
+from snoc.runtime.errors import SnocError
+from snoc.runtime.parallel import ahead
+from snoc.scene.detections import Detections, Floats
+from snoc.scene.pooling import pool_boxes
+from snoc.store.cache import Entry, ExtractionCache
+from snoc.store.files import digest
+
+
+class Job(NamedTuple):
+    photo: Picture
+    boxes: Floats | None = None  # (R, 4): what an encoder is to pool
+
+
+class Cached(ABC):
+    def __init__(self, fingerprint: Mapping[str, Any]) -> None:
+        self.cache = ExtractionCache(fingerprint)
+
+    def missing(self, jobs: Iterable[Job]) -> list[Job]:
+        """Those that the cache lacks, and one of each set of copies."""
+        distinct = {self._key(job): job for job in jobs}
+        return [job for key, job in distinct.items() if key not in self.cache]
+
+    @abstractmethod
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        """Compute and cache each job's entry, in order."""
+
+    @abstractmethod
+    def _key(self, job: Job) -> str: ...
+
+    def _entry(self, job: Job) -> Entry:
+        if (entry := self.cache.get(self._key(job))) is None:
+            [entry] = self.run([job])
+        return entry
+
+    def _put(self, job: Job, entry: Entry) -> None:
+        if not all(np.isfinite(values).all() for values in entry.values()):
+            raise SnocError(
+                f"A network's output for {job.photo.name or 'a photo'} is not a number, or too "
+                "large for 16 bits. Check its weights, or set its precision to exact."
+            )
+        self.cache.put(self._key(job), entry)
+
+
+class CachedDetector(Cached):
+    def __init__(self, detector: Detector) -> None:
+        super().__init__(fingerprint := detector.fingerprint)
+        self._detector = detector
+        self._by_name = fingerprint.get(BY_NAME, False)
+
+    def detections(self, photo: Picture) -> Detections:
+        return Detections(**self._entry(Job(photo)))
+
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
+        """The features that the detector's own head gave to its `boxes`: (R, D)."""
+        found = self.detections(photo)
+        if found.features.shape[1] == 0:
+            raise SnocError("This detector has no features of its own. Set pool.source: encoder.")
+        # On another device the detector may rank near ties in another order than it did for
+        # the stored boxes, so the two are matched by place and not by rank.
+        distances = np.abs(boxes[:, None] - found.boxes).sum(-1)
+        return found.features[distances.argmin(1)] if distances.size else found.features[:0]
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        for job, found in zip(jobs, self._detect([job.photo for job in jobs]), strict=True):
+            entry: Entry = {
+                "boxes": found.boxes.astype(np.float32),
+                "scores": found.scores.astype(np.float32),
+                "labels": found.labels.astype(np.int32),
+                "features": found.features.astype(np.float16),
+            }
+            self._put(job, entry)
+            yield entry
+
+    def _detect(self, photos: Sequence[Picture]) -> Iterator[Detections]:
+        if isinstance(self._detector, ImageNetwork):
+            return self._detector.stream(photos)
+        images = ahead(lambda photo: photo.open(), photos, lead=2)
+        return map(self._detector.detect, images, (photo.name for photo in photos))
+
+    def _key(self, job: Job) -> str:
+        photo = job.photo
+        return f"{photo.sha256}-{digest(photo.name)}" if self._by_name else photo.sha256
+
+
+class CachedEncoder(Cached):
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder.fingerprint)
+        self._encoder = encoder
+
+    def feature(self, photo: Picture) -> Floats:
+        """The global feature: (G,)."""
+        return self._entry(Job(photo))["feature"]
+
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
+        """The feature map pooled over each of the `boxes`: (R, D)."""
+        return self._entry(Job(photo, boxes))["regions"]
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        for job, encoding in zip(jobs, self._encode([job.photo for job in jobs]), strict=True):
+            entry: Entry = {"feature": encoding.feature.astype(np.float16)}
+            self._put(Job(job.photo), entry)
+            if job.boxes is not None:
+                entry = {"regions": pool_boxes(encoding.feature_map, job.boxes).astype(np.float16)}
+                self._put(job, entry)
+            yield entry
+
+    def _encode(self, photos: Sequence[Picture]) -> Iterator[Encoding]:
+        if isinstance(self._encoder, ImageNetwork):
+            return self._encoder.stream(photos)
+        return map(self._encoder.encode, ahead(lambda photo: photo.open(), photos, lead=2))
+
+    def _key(self, job: Job) -> str:
+        if job.boxes is None:
+            return job.photo.sha256
+        return f"{job.photo.sha256}-{hashlib.sha256(job.boxes.tobytes()).hexdigest()[:16]}"

@@ -1,0 +1,174 @@
+"""Put a new object in an old one's place in a scene graph (Eq. 3-4 of the FDM paper)."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from snoc.fdm.graphs import wordlists as known
+from snoc.fdm.graphs.graph import Node, Relation, SceneGraph
+from snoc.fdm.graphs.tagging import is_plural, look_up
+from snoc.language.lexicon import Lexicon, Noun, normalise
+
+
+def nodes_naming(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[int]:
+    """The nodes that an object heads: for a train, "two trains" but not "a train station"."""
+    mentions = (lexicon.mention(_head(node, lexicon)) for node in graph.nodes)
+    named = (index for index, mention in enumerate(mentions) if mention and mention.label == label)
+    return [index for index in named if not _is_game(graph, index)]
+
+
+def attributes_of(graph: SceneGraph, lexicon: Lexicon, label: int) -> list[str]:
+    """What the graph says that an object looks like. Counts and actions are left out."""
+    found: list[str] = []
+    for index in nodes_naming(graph, lexicon, label):
+        node = graph.nodes[index]
+        own_name = _head(node, lexicon).split()  # "potted" is no attribute of a potted plant
+        found += [word for word in node.attributes if word not in own_name]
+        found += [r.wording for r in graph.relations if r.quality and index in r.subjects]
+    return list(dict.fromkeys(map(normalise, found)))
+
+
+def replace_object(
+    graph: SceneGraph, lexicon: Lexicon, label: int, noun: Noun, attributes: Sequence[str] = ()
+) -> SceneGraph:
+    """The graph with `noun`, in the right number, at each node that names the object `label`.
+
+    All that described the old object goes: attributes, modifiers ("coffee cup") and contents
+    ("cup of coffee"). Its count and its relations stay. The first such node gets `attributes`.
+    """
+    targets = nodes_naming(graph, lexicon, label)
+    if not targets:
+        return graph
+    new = Noun(*map(normalise, noun))
+    old_words = normalise(lexicon.objects[label].name).split()
+    described = _in_english_order([word for word in attributes if word not in new.singular.split()])
+    nodes = [_without_modifiers(node, old_words, lexicon) for node in graph.nodes]
+    for index in targets:
+        own = described if index == targets[0] else ()
+        nodes[index] = _renamed(graph, index, new)._replace(attributes=own)
+    relations = _without_qualities(graph.relations, targets)
+    if new.singular.rpartition(" ")[2] in known.SEATS:
+        relations = tuple(_onto(relation, targets) for relation in relations)
+    return _without_contents(SceneGraph(tuple(nodes), relations, graph.worded), targets)
+
+
+def _head(node: Node, lexicon: Lexicon) -> str:
+    tokens = lexicon.tokenise(" ".join([*node.attributes, node.name]))
+    return tokens[-1] if tokens else ""
+
+
+def _is_game(graph: SceneGraph, index: int) -> bool:
+    """In "playing ball" or "playing frisbee" the noun is no thing that another could replace."""
+    node = graph.nodes[index]
+    played = any(
+        (relation.predicate or relation.wording) == "play" and relation.objects[:1] == (index,)
+        for relation in graph.relations
+    )
+    return played and not (node.opener or node.quantity or is_plural(node.name))
+
+
+def _without_modifiers(node: Node, old_words: list[str], lexicon: Lexicon) -> Node:
+    """A bus does not run on "train tracks", nor is a racket swung by a "baseball player"."""
+    *modifiers, head = node.name.split()
+    if lexicon.mention(node.name):  # a "hot dog" outlives the dog
+        return node
+    return node._replace(name=" ".join([*(w for w in modifiers if w not in old_words), head]))
+
+
+def _onto(relation: Relation, seats: Sequence[int]) -> Relation:
+    if not relation.objects or relation.objects[0] not in seats:
+        return relation
+    # One sits at a table but on a couch, and looks at either.
+    sits = (relation.predicate or relation.wording) in ("sit at", "seat at")
+    old = r"\bat$" if sits else r"\bin$"
+    wording, predicate = (re.sub(old, "on", x) for x in (relation.wording, relation.predicate))
+    return relation._replace(wording=wording, predicate=predicate)
+
+
+def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:
+    node = graph.nodes[index]
+    last = node.opener.rpartition(" ")[2]
+    counted = node.quantity in known.NUMERALS or node.quantity in known.AMOUNTS
+    if last in known.SINGULAR_DETERMINERS and not node.quantity:  # "a sheep"
+        return node._replace(name=noun.singular)
+    gathered = node.quantity.removesuffix(" of").rpartition(" ")[2] in known.COLLECTIONS
+    if is_plural(node.name) or gathered or (counted and node.quantity not in ("one", "no")):
+        return node._replace(name=noun.plural)
+
+    # The old noun may have needed no article where the new one does: "in bed", "some cake".
+    # It can do without in "a table and chair", "a plate of cake" and "the man's cake".
+    follows = any(
+        index in (r.objects if r.wording in ("of", "'s") else r.objects[1:])
+        for r in graph.relations
+    )
+    opener = node.opener
+    if last == "some" and not node.quantity:
+        opener = opener.removesuffix("some") + "a"
+    elif not (last in known.DETERMINERS or node.quantity or follows) and index > 0:
+        opener = f"{opener} a".strip()
+    return node._replace(name=noun.singular, opener=opener)
+
+
+def _in_english_order(attributes: list[str]) -> tuple[str, ...]:
+    """Size, opinion, colour, kind: "a large old black and white wooden bus"."""
+
+    def rank(attribute: str) -> int:
+        word = attribute.rpartition(" ")[2]
+        if word in known.SIZES:
+            return 0
+        if word in known.COLOURS:
+            return 3 if word == "white" else 2
+        return 1 if look_up(word).adjective and word not in known.MATERIALS else 4
+
+    return tuple(sorted(dict.fromkeys(attributes), key=rank))
+
+
+def _without_qualities(
+    relations: Sequence[Relation], targets: Sequence[int]
+) -> tuple[Relation, ...]:
+    kept: list[Relation] = []
+    dropped: Relation | None = None
+    for relation in relations:
+        if relation.quality and set(relation.subjects) <= set(targets) and relation.subjects:
+            dropped = dropped or relation
+            continue
+        if dropped and dropped.subjects == relation.subjects:
+            # "is red and sits on" becomes "sits on", and "is red and full of" "is full of".
+            verb = look_up(relation.wording.partition(" ")[0])
+            finite = verb.verb and not verb.gerund and not verb.participle
+            opener = relation.opener.removeprefix("and").strip()
+            relation = relation._replace(opener=opener or ("" if finite else dropped.opener))
+        kept.append(relation)
+        dropped = None
+    return tuple(kept)
+
+
+def _without_contents(graph: SceneGraph, targets: Sequence[int]) -> SceneGraph:
+    """Merge the "coffee" of "a cup of coffee" into the node that was the cup."""
+
+    def is_bare(index: int) -> bool:
+        """As in "a vase of roses and tulips", but not "a cup of tea and a donut"."""
+        return index not in targets and graph.nodes[index].opener in ("", "and")
+
+    merged = {
+        content: relation.subjects[-1]
+        for relation in graph.relations
+        if relation.wording == "of" and relation.subjects and relation.subjects[-1] in targets
+        for content in takewhile(is_bare, relation.objects)
+    }
+    kept = [index for index in range(len(graph.nodes)) if index not in merged]
+    moved = {old: new for new, old in enumerate(kept)}
+    moved |= {content: moved[vessel] for content, vessel in merged.items()}
+
+    def renumbered(group: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(moved[index] for index in group))
+
+    relations = (
+        relation._replace(
+            subjects=renumbered(relation.subjects), objects=renumbered(relation.objects)
+        )
+        for relation in graph.relations
+        if not (relation.wording == "of" and relation.objects[:1] and relation.objects[0] in merged)
+    )
+    return replace(graph, nodes=tuple(graph.nodes[i] for i in kept), relations=tuple(relations))

@@ -1,0 +1,145 @@
+"""The writer's network: a graph encoder, and a decoder that points at pieces.
+
+Each step picks one unwritten piece and the glue before it. Pieces are copied, never spelt, so a
+word that training never saw is written as well as any other.
+
+Shapes: B graphs, P pieces, T steps, H hidden size, E kinds of edge, G glues, F traits,
+N pieces that are ready to be written.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from snoc.fdm.graphs.pieces import Edge, Glue, Kind
+from snoc.fdm.graphs.traits import traits
+
+ROUNDS = 2  # of message passing
+PARTS = 3  # of a piece that are embedded
+
+
+class Graphs(NamedTuple):
+    """Graphs with the same number of pieces, so that nothing is padded."""
+
+    kinds: Tensor  # (B, P)
+    words: Tensor  # (B, P, PARTS)
+    traits: Tensor  # (B, P, F)
+    edges: Tensor  # (B, P, P)
+
+    def rows(self, index: Tensor) -> "Graphs":
+        return Graphs(*(part[index] for part in self))
+
+
+class Network(nn.Module):
+    spelling: Tensor
+
+    def __init__(self, words: int, glues: Sequence[Glue], hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.register_buffer("spelling", _spelling(glues), persistent=False)
+        self.dropout = nn.Dropout(dropout)
+        self.kind = nn.Embedding(len(Kind), hidden)
+        self.word = nn.Embedding(words, hidden)
+        self.trait = nn.Linear(len(traits("word")), hidden, bias=False)
+        self.glue_in = nn.Linear(self.spelling.shape[1], hidden, bias=False)
+        for table in (self.kind, self.word, self.trait, self.glue_in):
+            nn.init.normal_(table.weight, std=0.1)
+        self.merge = nn.Linear(PARTS * hidden, hidden)
+        self.rounds = nn.ModuleList(nn.Linear(len(Edge) * hidden, hidden) for _ in range(ROUNDS))
+        self.norm = nn.LayerNorm(hidden)
+        self.gru = nn.GRU(hidden, hidden, batch_first=True)
+        self.key = nn.Linear(hidden, hidden)
+        self.query = nn.Linear(2 * hidden, hidden)
+        self.position = nn.Linear(3 * len(Edge), hidden)
+        self.mix = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU())
+        self.pointer = nn.Linear(hidden, 1)
+        self.glue_out = nn.Linear(hidden, self.spelling.shape[1])
+
+    def embed_glue(self, glues: Tensor) -> Tensor:
+        return nn.functional.embedding(glues, self.glue_in(self.spelling))
+
+    def glue_logits(self, features: Tensor) -> Tensor:
+        """(N, H) -> (N, G)."""
+        weight, bias = self.spelling @ self.glue_out.weight, self.spelling @ self.glue_out.bias
+        return nn.functional.linear(features, weight, bias)
+
+    def encode(self, graphs: Graphs) -> Tensor:
+        """Each piece in the light of its neighbours: (B, P, H). Their order plays no part."""
+        own = self.merge(self.word(graphs.words).flatten(2)) + self.trait(graphs.traits.float())
+        pieces: Tensor = self.dropout(own) + self.kind(graphs.kinds)
+        adjacent = _one_hot(graphs.edges)
+        mean = adjacent / adjacent.sum(2, keepdim=True).clamp(min=1)
+        for layer in self.rounds:
+            messages = torch.einsum("bpqe,bqh->bpeh", mean, pieces)
+            pieces = self.norm(pieces + self.dropout(layer(messages.flatten(2)).relu()))
+        return pieces
+
+    def choose(
+        self,
+        graphs: Graphs,
+        pieces: Tensor,
+        hidden: Tensor,
+        ready: Tensor,
+        written: Tensor,
+        from_last: Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        """The log-probability of each piece, (B, T, P), and features for the glues, (N, H).
+
+        `pieces` is (B, P, H) and `hidden` (B, T, H). The rest are (B, T, P): the pieces that may
+        come next, the pieces so far, and the Edge to each piece from the latest.
+        """
+        status = torch.stack([written, ~written], dim=-1).float()
+        neighbours = torch.einsum("bpqe,btqs->btpes", _one_hot(graphs.edges), status)[ready]
+        position = torch.cat([neighbours.flatten(1).clamp(max=1), _one_hot(from_last[ready])], 1)
+        to_come = nn.functional.normalize(status[..., 1], p=1, dim=-1) @ pieces  # (B, T, H)
+        queries, keys = self.query(torch.cat([hidden, to_come], -1)), self.key(pieces)
+        # Most pieces are not ready at most steps, so only the ready ones are scored.
+        graph, step, piece = ready.nonzero(as_tuple=True)
+        features: Tensor = self.mix(
+            keys.flatten(0, 1).index_select(0, graph * keys.shape[1] + piece)
+            + queries.flatten(0, 1).index_select(0, graph * queries.shape[1] + step)
+            + self.position(position)
+        )
+        logits = hidden.new_full(ready.shape, -torch.inf)
+        return logits.masked_scatter(ready, self.pointer(features)).log_softmax(-1), features
+
+    def loss(self, graphs: Graphs, glues: Tensor) -> Tensor:
+        """Cross-entropy a step, for pieces in their sentence's order. `glues` is (B, P)."""
+        pieces = self.encode(graphs)
+        inputs = nn.functional.pad(pieces + self.embed_glue(glues), (0, 0, 1, -1))
+        hidden = self.dropout(self.gru(inputs)[0])
+        written = torch.ones_like(graphs.edges, dtype=torch.bool).tril(-1)
+        from_last = nn.functional.pad(graphs.edges, (0, 0, 1, -1), value=Edge.NONE).long()
+        ready = available(graphs, written, from_last)
+        log_probs, features = self.choose(
+            graphs, self.dropout(pieces), hidden, ready, written, from_last
+        )
+        _, step, piece = ready.nonzero(as_tuple=True)
+        glue_logits = self.glue_logits(features[step == piece])
+        glue_loss = nn.functional.cross_entropy(glue_logits, glues.flatten())
+        return glue_loss - log_probs.diagonal(dim1=1, dim2=2).mean()
+
+
+def waiting(before: Tensor, written: Tensor) -> Tensor:
+    """The pieces p with an unwritten q where before[p, q]: (B, P, P), (B, T, P) -> (B, T, P)."""
+    return (before[:, None] & ~written[:, :, None]).any(-1)
+
+
+def available(graphs: Graphs, written: Tensor, from_last: Tensor) -> Tensor:
+    """A piece is written once. A node is finished before all else, with its name last."""
+    earlier_kind = graphs.kinds[:, None, :] < graphs.kinds[:, :, None]
+    ready = ~written & ~waiting((graphs.edges == Edge.SAME) & earlier_kind, written)
+    unfinished = ready & (from_last == Edge.SAME)
+    return torch.where(unfinished.any(-1, keepdim=True), unfinished, ready)
+
+
+def _spelling(glues: Sequence[Glue]) -> Tensor:
+    """Each glue as itself, its words and its form, so that "and a" learns from "a": (G, ..)."""
+    parts = [{*glue.opener.split(), glue.form} for glue in glues]
+    shared = torch.tensor([[p in own for p in sorted(set().union(*parts))] for own in parts])
+    return torch.cat([torch.eye(len(glues)), shared], dim=1)
+
+
+def _one_hot(edges: Tensor) -> Tensor:
+    return nn.functional.one_hot(edges.long(), len(Edge)).float()

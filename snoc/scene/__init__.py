@@ -1,0 +1,1 @@
+"""Plain data about photos: boxes, detections and regions. No network and no files."""

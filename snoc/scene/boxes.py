@@ -1,0 +1,62 @@
+"""The geometry of boxes, and choosing among those that overlap."""
+
+import numpy as np
+
+from snoc.scene.detections import Detections, Floats, Ints
+
+SAME_REGION = 0.6  # IoU
+SURE = 0.97  # a trained detector's score for an object that a caption should name
+
+
+def areas(boxes: Floats) -> Floats:
+    """Each box's share of its photo: (..., 4) -> (...)."""
+    shares: Floats = (boxes[..., 2:] - boxes[..., :2]).prod(-1)
+    return shares
+
+
+def overlaps(first: Floats, second: Floats) -> Floats:
+    """IoU: (..., R, 4), (..., S, 4) -> (..., R, S)."""
+    shared = intersections(first, second)
+    iou: Floats = shared / (areas(first)[..., None] + areas(second)[..., None, :] - shared + 1e-9)
+    return iou
+
+
+def intersections(first: Floats, second: Floats) -> Floats:
+    start = np.maximum(first[..., None, :2], second[..., None, :, :2])
+    end = np.minimum(first[..., None, 2:], second[..., None, :, 2:])
+    shares: Floats = (end - start).clip(0).prod(-1)
+    return shares
+
+
+def unrepeated(boxes: Floats, merits: Floats, limit: int) -> Ints:
+    """Non-maximum suppression: the places of the best boxes, each on a region of its own."""
+    remaining = np.argsort(-merits, kind="stable")
+    kept: list[int] = []
+    while len(remaining) and len(kept) < limit:
+        kept.append(remaining[0])
+        remaining = remaining[1:][overlaps(boxes[kept[-1:]], boxes[remaining[1:]])[0] < SAME_REGION]
+    return np.array(kept, np.intp)
+
+
+def featureless(boxes: Floats, scores: Floats, labels: Ints) -> Detections:
+    return Detections(
+        boxes.astype(np.float32),
+        scores.astype(np.float32),
+        labels.astype(np.int32),
+        np.zeros((len(boxes), 0), np.float32),
+    )
+
+
+def sure(boxes: Floats, strengths: Floats, labels: Ints) -> Detections:
+    """Boxes that passed a test of their own. Their `strengths`, from 0 to 1, only rank them."""
+    return featureless(boxes, SURE + (1 - SURE) * strengths.clip(0, 1), labels)
+
+
+def overruled(detected: Detections, by: Detections, top: int) -> Detections:
+    """The boxes of `by` first, each in the place of whatever was detected on its region."""
+    kept = overlaps(detected.boxes, by.boxes).max(1, initial=0) < SAME_REGION
+    return featureless(
+        np.concatenate([by.boxes, detected.boxes[kept]])[:top],
+        np.concatenate([by.scores, detected.scores[kept]])[:top],
+        np.concatenate([by.labels, detected.labels[kept]])[:top],
+    )

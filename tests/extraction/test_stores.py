@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from PIL import Image
+from tests.backbones.test_extraction import Counting
+
+from snoc.backbones.encoders import check_encoder
+from snoc.backbones.networks import SquareEncoder
+from snoc.backbones.params import EncoderParams
+from snoc.backbones.protocols import Encoding
+from snoc.datasets.photos import Photo
+from snoc.extraction.cached import CachedEncoder
+from snoc.extraction.stores import store_detections, store_features, store_regions
+from snoc.runtime.errors import SnocError
+from snoc.store.regions import load_regions, open_bank
+from tests.backbones.tiny import TINY
+
+
+def passes(photos, folder):
+    detector, encoder = Counting("detector"), Counting("encoder")
+    detector.classes = ["a", "b", "c", "d"]
+    store_detections(folder / "detections", photos, detector, top=3)
+    regions = load_regions(folder / "detections")
+    store_regions(folder / "regions", photos, regions, CachedEncoder(encoder))
+    store_features(folder / "features", photos, encoder)
+    assert len(open_bank(folder / "features", folder / "regions").photos) == len(photos)
+    return detector.passes, encoder.passes
+
+
+def test_each_network_runs_once_on_each_new_photo_and_not_on_a_copy(demo, tmp_path):
+    photos = [Photo.read(demo / "images", f"scene-{n:04}.jpg") for n in range(1, 102)]
+    assert passes([*photos[:100], photos[0]], tmp_path) == (100, 100)
+    assert passes(photos[::-1], tmp_path) == (1, 1)
+    assert passes(photos, tmp_path) == (0, 0)
+
+
+class TinyEncoder(SquareEncoder):
+    frozen = TINY
+
+    def _read(self, outputs):
+        return Encoding(outputs[0].mean(0), outputs[0].T[:, None])
+
+    def resized(self, image):
+        self.decoded = image.size
+        return super().resized(image)
+
+
+@pytest.mark.parametrize(("precision", "decoded"), [("fast", (100, 50)), ("exact", (800, 400))])
+def test_only_the_fast_path_decodes_at_a_reduced_size(precision, decoded, tmp_path):
+    Image.new("RGB", (800, 400), "red").save(tmp_path / "a.jpg")
+    encoder = TinyEncoder(EncoderParams(size=32, precision=precision))
+    feature = CachedEncoder(encoder).feature(Photo.read(tmp_path, "a.jpg"))
+    assert encoder.decoded == decoded
+    red = encoder.encode(Image.new("RGB", (32, 32), "red"))
+    np.testing.assert_allclose(feature, red.feature, atol=0.02)
+
+
+def test_a_mistyped_encoder_is_refused_without_loading_it(tmp_path):
+    (weights := tmp_path / "weights.pth").touch()
+    check_encoder(EncoderParams(backend="timm", name="resnet18", weights=weights))
+    with pytest.raises(SnocError, match="Did you mean 'resnet18'"):
+        check_encoder(EncoderParams(backend="timm", name="resnet_18", weights=weights))
