@@ -13,24 +13,26 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
-from snoc import Caption, Captioner
+from snoc import Captioner
+from snoc.backbones.protocols import Detector
 from snoc.datasets.photos import open_image
 from snoc.datasets.pictures import Picture
+from snoc.extraction.cached import CachedDetector
+from snoc.language.lexicon import Lexicon
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import EMPTY, Detections
 from snoc.scoring.bootstrap import Sample as Resampling
 from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.naming import naming
 from snoc.store.files import read_lines
-
-_DECODED: dict[tuple[Any, ...], Caption] = {}
 
 
 class Sample:
@@ -59,7 +61,8 @@ class Sample:
         self.lacking = ~self.positive & ~named(self.objects, [boxed[id] for id in ids])
 
     def captions(self, kind: type["LabelsWithheld"], **teaching: Any) -> list[str]:
-        captioner = kind(self.objects, self.model, **teaching)
+        with mock.patch("snoc.objects.chain.CachedDetector", partial(kind, self.objects)):
+            captioner = Captioner(self.model, **teaching)
         return [caption.text for caption in captioner.caption_all(self.photos)]
 
     def shots(self, count: int) -> dict[str, list[Path]]:
@@ -86,33 +89,22 @@ def named(names: Sequence[str], texts: Sequence[Iterable[str]]) -> np.ndarray:
     return mentions(naming("snoc", names), names, texts)
 
 
-class LabelsWithheld(Captioner):
+class LabelsWithheld(CachedDetector):
     """The detector still draws its boxes around the objects, but has no class for them."""
 
-    def __init__(self, withheld: Sequence[str], model: Path | None, **teaching: Any) -> None:
-        self._withheld = withheld
-        super().__init__(model, **teaching)
+    def __init__(self, withheld: Sequence[str], detector: Detector) -> None:
+        super().__init__(detector)
+        self._withheld = [*map(Lexicon.of(detector.classes).label, withheld)]
 
-    def _detect(self, photo: Picture) -> Detections:
-        found = super()._detect(photo)
-        hidden = np.isin(self._labels[found.labels], self._labels_of(self._withheld))
+    def detections(self, photo: Picture) -> Detections:
+        found = super().detections(photo)
+        hidden = np.isin(found.labels, self._withheld)
         return found._replace(labels=np.where(hidden, EMPTY, found.labels))
-
-    def _decode(self, photos: Sequence[Any]) -> list[Caption]:
-        """Most photos give the decoder the very same input in every run, so it is asked once."""
-        names = np.array([*self.vocabulary.lexicon.names, ""])
-        keys = [
-            (*names[found.labels], *(a.tobytes() for a in (*found[:2], found.features, feature)))
-            for found, feature in photos
-        ]
-        new = {key: photo for key, photo in zip(keys, photos, strict=True) if key not in _DECODED}
-        _DECODED.update(zip(new, super()._decode(list(new.values())), strict=True))
-        return [_DECODED[key] for key in keys]
 
 
 class BoxesWithheld(LabelsWithheld):
-    def _detect(self, photo: Picture) -> Detections:
-        found = super()._detect(photo)
+    def detections(self, photo: Picture) -> Detections:
+        found = super().detections(photo)
         return Detections._make(values[found.labels != EMPTY] for values in found)
 
 

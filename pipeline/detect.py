@@ -2,17 +2,15 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
-from snoc.backbones.detectors import make_detector
 from snoc.backbones.encoders import check_encoder
 from snoc.datasets.photos import load_photos
-from snoc.extraction.stores import store_detections
+from snoc.objects.chain import Chain
 
 
 def main(params: Params) -> None:
     # A mistake there must not wait for hours of detection. The boxes do not depend on it.
     check_encoder(params.encoder)
-    detector = make_detector(params.detector)
-    store_detections(paths.DETECTIONS, load_photos(paths.PHOTOS), detector, params.detector.top)
+    Chain.of(params.detector).store(paths.DETECTIONS, load_photos(paths.PHOTOS))
 
 
 if __name__ == "__main__":

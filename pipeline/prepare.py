@@ -2,16 +2,16 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
-from snoc.backbones.detectors import make_detector
 from snoc.datasets.photos import load_photos
 from snoc.datasets.prepare import prepare
 from snoc.language.lexicon import Lexicon
+from snoc.objects.chain import Chain
 from snoc.scoring.naming import naming
 from snoc.store.files import write_json
 
 
 def main(params: Params) -> None:
-    lexicon = Lexicon.of(make_detector(params.detector).classes)
+    lexicon = Lexicon.of(Chain.of(params.detector).classes)
     protocol = "snoc" if params.data.hold_out_by == "names" else params.data.hold_out_by
     held_out = naming(protocol, params.data.novel, lexicon)
     prepared = prepare(load_photos(paths.PHOTOS), lexicon, held_out.named, params.data)

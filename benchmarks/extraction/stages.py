@@ -3,21 +3,21 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from snoc.backbones.detectors import make_detector
 from snoc.backbones.encoders import make_encoder
 from snoc.backbones.params import DetectorParams, EncoderParams, Precision
 from snoc.datasets.photos import Photo
 from snoc.extraction.cached import CachedEncoder
-from snoc.extraction.stores import store_detections, store_features, store_regions
+from snoc.extraction.stores import store_features, store_regions
+from snoc.objects.chain import Chain
 from snoc.store.regions import load_regions
 
 
 def load(precision: Precision) -> Callable[[Sequence[Photo], Path], None]:
     params = DetectorParams(precision=precision)
-    detector, encoder = make_detector(params), make_encoder(EncoderParams(precision=precision))
+    chain, encoder = Chain.of(params), make_encoder(EncoderParams(precision=precision))
 
     def extract(photos: Sequence[Photo], folder: Path) -> None:
-        store_detections(folder / "detections.zarr", photos, detector, params.top)
+        chain.store(folder / "detections.zarr", photos)
         regions = load_regions(folder / "detections.zarr")
         store_regions(folder / "regions.zarr", photos, regions, CachedEncoder(encoder))
         store_features(folder / "features.zarr", photos, encoder)

@@ -4,11 +4,12 @@ Building either is cheap: the network loads at the first photo, so a run that fi
 photos in the cache never imports torch. Shape letters are listed in docs/architecture.md.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
+from snoc.datasets.pictures import Picture
 from snoc.scene.detections import Detections, Floats
 
 # A key of a detector's fingerprint, true if its boxes depend on the photo's name.
@@ -38,3 +39,9 @@ class Encoder(Protocol):
         """All that decides the output (weights, preprocessing, runtime), and no local path."""
 
     def encode(self, image: Image) -> Encoding: ...
+
+
+@runtime_checkable
+class Streaming(Protocol):
+    def stream(self, photos: Iterable[Picture]) -> Iterator[Any]:
+        """What `detect` or `encode` gives for each photo, in order, but computed in batches."""

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snoc.backbones.networks import ImageNetwork
-from snoc.backbones.protocols import BY_NAME, Detector, Encoder, Encoding
+from snoc.backbones.protocols import BY_NAME, Detector, Encoder, Encoding, Streaming
 from snoc.datasets.pictures import Picture
 from snoc.runtime.errors import SnocError
 from snoc.runtime.parallel import ahead
@@ -29,12 +28,18 @@ class Job(NamedTuple):
 
 class Cached(ABC):
     def __init__(self, fingerprint: Mapping[str, Any]) -> None:
+        self.fingerprint = fingerprint
         self.cache = ExtractionCache(fingerprint)
 
     def missing(self, jobs: Iterable[Job]) -> list[Job]:
         """Those that the cache lacks, and one of each set of copies."""
         distinct = {self._key(job): job for job in jobs}
         return [job for key, job in distinct.items() if key not in self.cache]
+
+    def fill(self, jobs: Iterable[Job]) -> None:
+        """A network fills more cores, or a GPU, when it is given many photos at once."""
+        for _ in self.run(self.missing(jobs)):
+            pass
 
     @abstractmethod
     def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
@@ -63,6 +68,10 @@ class CachedDetector(Cached):
         self._detector = detector
         self._by_name = fingerprint.get(BY_NAME, False)
 
+    @property
+    def classes(self) -> Sequence[str]:
+        return self._detector.classes
+
     def detections(self, photo: Picture) -> Detections:
         return Detections(**self._entry(Job(photo)))
 
@@ -88,7 +97,7 @@ class CachedDetector(Cached):
             yield entry
 
     def _detect(self, photos: Sequence[Picture]) -> Iterator[Detections]:
-        if isinstance(self._detector, ImageNetwork):
+        if isinstance(self._detector, Streaming):
             return self._detector.stream(photos)
         images = ahead(lambda photo: photo.open(), photos, lead=2)
         return map(self._detector.detect, images, (photo.name for photo in photos))
@@ -121,7 +130,7 @@ class CachedEncoder(Cached):
             yield entry
 
     def _encode(self, photos: Sequence[Picture]) -> Iterator[Encoding]:
-        if isinstance(self._encoder, ImageNetwork):
+        if isinstance(self._encoder, Streaming):
             return self._encoder.stream(photos)
         return map(self._encoder.encode, ahead(lambda photo: photo.open(), photos, lead=2))
 

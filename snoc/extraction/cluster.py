@@ -112,5 +112,4 @@ def _raise_failure(ray: Any, task: Any) -> None:
 def _work(workspace: Path, cached: Cached, jobs: Sequence[Job]) -> None:
     os.chdir(workspace)
     cached = _loaded.setdefault(cached.cache.folder, cached)
-    for _ in cached.run(cached.missing(jobs)):  # A task that is tried again skips what is done.
-        pass
+    cached.fill(jobs)  # A task that is tried again skips what is done.

@@ -1,15 +1,16 @@
 """An encoder's whole feature map, through the cache, for boxes that are not known in advance."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 
 import numpy as np
 
-from snoc.backbones.protocols import Encoder
 from snoc.datasets.pictures import Picture
+from snoc.extraction.cached import CachedEncoder, Job
 from snoc.scene.detections import Floats
 from snoc.scene.pooling import pool_boxes
-from snoc.store.cache import Entry, ExtractionCache
+from snoc.store.cache import Entry
 
 SIDES = np.array([2, 3, 5, 8, 12, 16]) / 16  # of the windows, as shares of the photo's
 LEAST_STEP = 1.5 / 16
@@ -31,37 +32,32 @@ WINDOWS = np.array(
 )
 
 
-class CachedMaps:
-    """Like `CachedEncoder`, but other boxes cost no other pass. An entry is ten times as large."""
-
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
-        self.fingerprint = encoder.fingerprint
-        self._cache = ExtractionCache(self.fingerprint)
-
-    def feature(self, photo: Picture) -> Floats:
-        """The global feature: (G,)."""
-        return self._entry(photo)["feature"]
+class CachedMaps(CachedEncoder):
+    """Other boxes cost no other pass, but an entry is ten times as large."""
 
     def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """(R, 4) -> (R, D)"""
-        return pool_boxes(self._entry(photo)["map"].astype(np.float32), boxes).astype(np.float16)
+        return pool_boxes(self._map(photo), boxes).astype(np.float16)
 
     def candidates(self, photo: Picture, boxes: Floats) -> tuple[Floats, Floats]:
         """The boxes and then the WINDOWS, and their features: (R + W, 4), (R + W, D)."""
-        feature_map = self._entry(photo)["map"].astype(np.float32)
+        feature_map = self._map(photo)
         depth, height, width = feature_map.shape
         windows = _window_weights(height, width) @ feature_map.reshape(depth, -1).T
         features = np.concatenate([pool_boxes(feature_map, boxes), windows])
         return np.concatenate([boxes, WINDOWS]), features
 
-    def _entry(self, photo: Picture) -> Entry:
-        key = f"{photo.sha256}-whole"
-        if (entry := self._cache.get(key)) is None:
-            feature, feature_map = self._encoder.encode(photo.open())
-            entry = {"feature": feature.astype(np.float16), "map": feature_map.astype(np.float16)}
-            self._cache.put(key, entry)
-        return entry
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        for job, (feature, grid) in zip(jobs, self._encode([j.photo for j in jobs]), strict=True):
+            entry: Entry = {"feature": feature.astype(np.float16), "map": grid.astype(np.float16)}
+            self._put(job, entry)
+            yield entry
+
+    def _map(self, photo: Picture) -> Floats:
+        return self._entry(Job(photo))["map"].astype(np.float32)
+
+    def _key(self, job: Job) -> str:
+        return f"{job.photo.sha256}-whole"
 
 
 @cache

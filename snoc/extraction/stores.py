@@ -1,27 +1,17 @@
-"""Filling the three extraction stores, one row for each scanned photo."""
+"""Filling the two stores of features, one row for each scanned photo."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoc.backbones.protocols import Detector, Encoder
+from snoc.backbones.protocols import Encoder
 from snoc.datasets.photos import Photo
 from snoc.extraction.cached import CachedDetector, CachedEncoder, Job
 from snoc.extraction.executors import fill_cache
 from snoc.runtime.console import progress
 from snoc.scene.detections import EMPTY
-from snoc.scene.regions import Regions, detection_row, padded
+from snoc.scene.regions import Regions, padded
 from snoc.store.arrays import ArrayStore
-from snoc.store.regions import DETECTIONS, GLOBAL_FEATURES, REGION_FEATURES
-
-
-def store_detections(path: Path, photos: Sequence[Photo], detector: Detector, top: int) -> None:
-    cached = CachedDetector(detector)
-    # Photos of one shape fill a GPU's batch, and share the kernels that OpenVINO makes for it.
-    by_shape = sorted(photos, key=lambda photo: photo.width / photo.height)
-    fill_cache(cached, map(Job, by_shape), "detect")
-    rows = (detection_row(cached.detections(p), top) for p in progress(photos, "store", "photo"))
-    attrs = {"fingerprint": detector.fingerprint, "classes": detector.classes}
-    ArrayStore.write(path, DETECTIONS, rows, len(photos), attrs)
+from snoc.store.regions import GLOBAL_FEATURES, REGION_FEATURES
 
 
 def store_regions(

@@ -38,9 +38,9 @@ def teach_domain(
             "Any that fall in val or test make the scores look better than they are."
         )
     maps = CachedMaps(make_encoder(encoder))
-    untaught = make_detector(detector.model_copy(update={"objects": None}))
+    untaught = CachedDetector(make_detector(detector))
     background = _background(list(captioned.values()), maps)
-    teacher = Teacher(CachedDetector(untaught).detections, untaught.classes, maps, background)
+    teacher = Teacher(untaught, maps, background)
     objects = _as_classes(by_object(examples), [] if params.replace else untaught.classes)
     index = teacher.teach(objects, params.min_similarity)
     revision = maps.fingerprint.get("revision", encoder.revision)

@@ -1,5 +1,6 @@
 """Objects that are known by example, and the regions of a photo that look like them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,8 +10,9 @@ import numpy as np
 from snoc.datasets.pictures import Picture
 from snoc.extraction.maps import CachedMaps
 from snoc.objects.background import Background
-from snoc.scene.boxes import areas, sure, unrepeated
+from snoc.scene.boxes import areas, unrepeated
 from snoc.scene.detections import Detections, Floats, Ints
+from snoc.scene.found import Found
 from snoc.scene.regions import padded
 
 # The further similarity that a region needs unless the detector sees in it what it saw in the
@@ -45,16 +47,20 @@ class Candidates(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ExampleIndex:
+class ByExample:
     names: list[str]
     looks: Floats  # (K, D): what each object's examples have in common
     taken_for: list[list[int]]  # the labels that the detector gave to each object's examples
     background: Background
     min_similarity: float
+    network: CachedMaps
+    merge = staticmethod(Found.overruled)
 
-    def find(self, photo: Picture, detected: Detections, maps: CachedMaps) -> Detections:
-        """The regions that show one of the objects. Labels are places among `names`."""
-        candidates = Candidates.of(photo, detected, maps, self.background)
+    def find(self, photos: Sequence[Picture], detected: Sequence[Detections]) -> Iterator[Found]:
+        return map(self._find, photos, detected)
+
+    def _find(self, photo: Picture, detected: Detections) -> Found:
+        candidates = Candidates.of(photo, detected, self.network, self.background)
         similarities, objects = (found[:, 0] for found in self._index.search(candidates.looks, 1))
         pairs = zip(candidates.labels.tolist(), objects.tolist(), strict=True)
         support = candidates.scores * [label in self.taken_for[place] for label, place in pairs]
@@ -69,7 +75,7 @@ class ExampleIndex:
             kept += {matches[merits[matches].argmax()], *things}
         places = np.array(kept, np.intp)
         places = places[unrepeated(candidates.boxes[places], merits[places], len(places))]
-        return sure(candidates.boxes[places], margins[places], objects[places])
+        return Found(candidates.boxes, margins, objects, similarities).take(places).sure()
 
     @cached_property
     def _index(self) -> Any:

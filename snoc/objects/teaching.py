@@ -2,16 +2,17 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from snoc.datasets.pictures import Picture
+from snoc.extraction.cached import CachedDetector, Job
 from snoc.extraction.maps import CachedMaps
 from snoc.objects.background import Background, unit
-from snoc.objects.examples import Candidates, ExampleIndex
+from snoc.objects.examples import ByExample, Candidates
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
 from snoc.scene.detections import Detections, Floats
@@ -30,19 +31,15 @@ UNRELATED = 0.11  # the mean similarity below which regions have nothing in comm
 
 @dataclass(frozen=True)
 class Teacher:
-    detect: Callable[[Picture], Detections]
-    classes: Sequence[str]  # of the detector
+    detector: CachedDetector
     maps: CachedMaps
     background: Background
 
-    def teach(
-        self, examples: Mapping[str, Iterable[Picture]], min_similarity: float
-    ) -> ExampleIndex:
+    def teach(self, examples: Mapping[str, Iterable[Picture]], min_similarity: float) -> ByExample:
         objects = progress(examples.items(), "teach", "object")
         looks, taken_for = zip(*(self._learn(*given) for given in objects), strict=True)
-        return ExampleIndex(
-            list(examples), np.stack(looks), list(taken_for), self.background, min_similarity
-        )
+        learnt = list(examples), np.stack(looks), list(taken_for), self.background
+        return ByExample(*learnt, min_similarity, self.maps)
 
     def _learn(self, name: str, examples: Iterable[Picture]) -> tuple[Floats, list[int]]:
         """The mean look of the object's regions (D,), and the classes that they were taken for."""
@@ -64,16 +61,19 @@ class Teacher:
 
     def _regions(self, photos: Sequence[Picture]) -> Candidates:
         """Cached, since each command teaches anew and may have hundreds of objects."""
-        pairs = [(photo, self._things(self.detect(photo))) for photo in photos]
+        self.detector.fill(map(Job, photos))
+        pairs = [(photo, self._things(self.detector.detections(photo))) for photo in photos]
         key = digest([(photo.sha256, checksum(found._asdict())) for photo, found in pairs])
         if (entry := self._cache.get(key)) is None:
+            self.maps.fill(map(Job, photos))
             candidates = [Candidates.of(*pair, self.maps, self.background) for pair in pairs]
             self._cache.put(key, entry := in_common(candidates)._asdict())
         return Candidates(**entry)
 
     def _things(self, detected: Detections) -> Detections:
         """Without people, who hold and wear things and so are in many examples."""
-        people = [label for label, name in enumerate(self.classes) if name.lower() == "person"]
+        classes = self.detector.classes
+        people = [label for label, name in enumerate(classes) if name.lower() == "person"]
         return Detections._make(values[~np.isin(detected.labels, people)] for values in detected)
 
     @cached_property

@@ -5,7 +5,6 @@ import numpy as np
 from snoc.scene.detections import Detections, Floats, Ints
 
 SAME_REGION = 0.6  # IoU
-SURE = 0.97  # a trained detector's score for an object that a caption should name
 
 
 def areas(boxes: Floats) -> Floats:
@@ -44,19 +43,4 @@ def featureless(boxes: Floats, scores: Floats, labels: Ints) -> Detections:
         scores.astype(np.float32),
         labels.astype(np.int32),
         np.zeros((len(boxes), 0), np.float32),
-    )
-
-
-def sure(boxes: Floats, strengths: Floats, labels: Ints) -> Detections:
-    """Boxes that passed a test of their own. Their `strengths`, from 0 to 1, only rank them."""
-    return featureless(boxes, SURE + (1 - SURE) * strengths.clip(0, 1), labels)
-
-
-def overruled(detected: Detections, by: Detections, top: int) -> Detections:
-    """The boxes of `by` first, each in the place of whatever was detected on its region."""
-    kept = overlaps(detected.boxes, by.boxes).max(1, initial=0) < SAME_REGION
-    return featureless(
-        np.concatenate([by.boxes, detected.boxes[kept]])[:top],
-        np.concatenate([by.scores, detected.scores[kept]])[:top],
-        np.concatenate([by.labels, detected.labels[kept]])[:top],
     )

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snoc.scene.boxes import areas, intersections, overlaps
-from snoc.scene.detections import EMPTY, Detections, Floats, Ints
+from snoc.scene.detections import EMPTY, Floats, Ints
+from snoc.scene.found import Found
 
 
 class Regions(NamedTuple):
@@ -45,7 +46,7 @@ class FeatureBank:
     regions: Floats  # (P R, D)
 
 
-def detection_row(found: Detections, top: int) -> dict[str, Any]:
+def detection_row(found: Found, top: int) -> dict[str, Any]:
     return {
         "boxes": padded(found.boxes, top),
         "scores": padded(found.scores, top),

@@ -1,24 +1,25 @@
 import numpy as np
 import pytest
 from PIL import Image
-from tests.backbones.test_extraction import Counting
 
 from snoc.backbones.encoders import check_encoder
 from snoc.backbones.networks import SquareEncoder
 from snoc.backbones.params import EncoderParams
 from snoc.backbones.protocols import Encoding
 from snoc.datasets.photos import Photo
-from snoc.extraction.cached import CachedEncoder
-from snoc.extraction.stores import store_detections, store_features, store_regions
+from snoc.extraction.cached import CachedDetector, CachedEncoder
+from snoc.extraction.stores import store_features, store_regions
+from snoc.objects.chain import Chain
 from snoc.runtime.errors import SnocError
 from snoc.store.regions import load_regions, open_bank
 from tests.backbones.tiny import TINY
+from tests.extraction.test_cached import Counting
 
 
 def passes(photos, folder):
     detector, encoder = Counting("detector"), Counting("encoder")
     detector.classes = ["a", "b", "c", "d"]
-    store_detections(folder / "detections", photos, detector, top=3)
+    Chain(CachedDetector(detector), top=3).store(folder / "detections", photos)
     regions = load_regions(folder / "detections")
     store_regions(folder / "regions", photos, regions, CachedEncoder(encoder))
     store_features(folder / "features", photos, encoder)

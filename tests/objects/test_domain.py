@@ -10,9 +10,10 @@ from random import Random
 import pytest
 
 from snoc import Captioner, SnocError
-from snoc.backbones.detectors import make_detector
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos
+from snoc.datasets.pictures import InMemory
+from snoc.objects.chain import Chain
 from snoc.workspace.init import Inputs, init_workspace
 from snoc.workspace.overlays import overlaid, write_params
 from snoc.workspace.params import load_params
@@ -101,10 +102,10 @@ def test_the_objects_can_replace_the_detectors_classes(shop, tmp_path, monkeypat
     monkeypatch.setenv("SNOC_CACHE_DIR", str(shop / "cache"))
     monkeypatch.chdir(shutil.copytree(shop / "work", tmp_path / "copy"))
     run(["teach"], {"objects": {"replace": True}})
-    detector = make_detector(load_params(PARAMS).detector)
-    assert sorted(detector.classes) == sorted(OLD | NEW)
-    found = detector.detect(photo(OLD["lemon"], "white", Random(2)), "new.png")
-    assert detector.classes[found.labels[0]] == "lemon"
+    chain = Chain.of(load_params(PARAMS).detector)
+    assert sorted(chain.classes) == sorted(OLD | NEW)
+    [found] = chain.find([InMemory(photo(OLD["lemon"], "white", Random(2)))])
+    assert chain.classes[found.labels[0]] == "lemon"
 
 
 def test_a_folder_named_by_a_synonym_teaches_that_class_and_makes_no_second_one(
@@ -119,9 +120,10 @@ def test_a_folder_named_by_a_synonym_teaches_that_class_and_makes_no_second_one(
         "detector": {"boxes": str(boxes_file(tmp_path / "boxes.json", {}, ["dog", "couch"]))},
     }
     run(["scan", "teach"], changes)
-    detector = make_detector(load_params(PARAMS).detector)
-    assert detector.classes == ["dog", "couch"]
-    assert detector.detect(photo(OLD["gem"], "white", Random(2)), "new.png").labels[0] == 1
+    chain = Chain.of(load_params(PARAMS).detector)
+    assert chain.classes == ["dog", "couch"]
+    [found] = chain.find([InMemory(photo(OLD["gem"], "white", Random(2)))])
+    assert found.labels[0] == 1
     assert "among the captioned photos: sofas/also captioned.png" in caplog.text
 
 

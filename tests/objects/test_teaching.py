@@ -1,13 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from snoc.backbones.encoders.colours import ColourEncoder
 from snoc.datasets.pictures import InMemory
+from snoc.extraction.cached import CachedDetector
 from snoc.extraction.maps import WINDOWS, CachedMaps
 from snoc.objects.background import Background
 from snoc.objects.teaching import Teacher
 from snoc.runtime.errors import SnocError
-from snoc.scene.boxes import featureless, overruled
+from snoc.scene.boxes import featureless
 from tests.objects.squares import red_examples, scene
 
 CLASSES = ["person", "cup", "frisbee"]
@@ -22,14 +25,17 @@ def boxes(*found):
 
 
 def teach(examples, detected=(), min_similarity=0.6):
-    teacher = Teacher(lambda _: boxes(*detected), CLASSES, CachedMaps(ColourEncoder()), PLAIN)
+    detector = SimpleNamespace(
+        fingerprint={"finds": detected}, classes=CLASSES, detect=lambda *_: boxes(*detected)
+    )
+    teacher = Teacher(CachedDetector(detector), CachedMaps(ColourEncoder()), PLAIN)
     return teacher.teach(
         {name: map(InMemory, given) for name, given in examples.items()}, min_similarity
     )
 
 
 def find(index, image, *detected):
-    found = index.find(InMemory(image), boxes(*detected), CachedMaps(ColourEncoder()))
+    [found] = index.find([InMemory(image)], [boxes(*detected)])
     pairs = zip(found.labels, found.boxes, strict=True)
     return sorted((index.names[label], *(16 * box).round().tolist()) for label, box in pairs)
 
@@ -98,9 +104,3 @@ def test_windows_are_pooled_as_boxes_are():
     maps, photo = CachedMaps(ColourEncoder()), InMemory(red_examples()[0])
     _, features = maps.candidates(photo, np.zeros((0, 4), np.float32))
     assert features[::50] == pytest.approx(maps.regions(photo, WINDOWS[::50]), abs=2e-3)
-
-
-def test_a_taught_object_takes_the_place_of_the_label_on_its_region_only():
-    detected = boxes((FRISBEE, (0, 0, 8, 8)), (CUP, (1, 1, 3, 3)), (PERSON, (8, 0, 16, 16)))
-    assert overruled(detected, boxes((7, (0, 0, 8, 7))), top=9).labels.tolist() == [7, CUP, PERSON]
-    assert overruled(detected, boxes(), top=2).labels.tolist() == [FRISBEE, CUP]

@@ -5,14 +5,6 @@ from snoc.backbones.protocols import Detector
 
 
 def make_detector(params: DetectorParams) -> Detector:
-    if params.objects is None:
-        return _back_end(params)
-    from snoc.objects.taught import TaughtDetector
-
-    return TaughtDetector(_back_end(params), params.objects, params.top)
-
-
-def _back_end(params: DetectorParams) -> Detector:
     match params.backend:
         case "detr":
             from snoc.backbones.detectors.detr import Detr

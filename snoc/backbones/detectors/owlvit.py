@@ -1,6 +1,8 @@
 """OWL-ViT (Minderer et al. 2022) through transformers: a detector of any classes, by name."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,10 @@ from PIL import Image
 
 from snoc.backbones.hub import HubModel
 from snoc.backbones.params import DetectorParams
-from snoc.datasets.pictures import InMemory
+from snoc.backbones.runtimes import Frozen, Pixels, Runtime, make_runtime
+from snoc.datasets.pictures import InMemory, Picture
 from snoc.runtime.errors import SnocError
+from snoc.runtime.parallel import ahead
 from snoc.scene.boxes import featureless, unrepeated
 from snoc.scene.detections import Detections, Floats
 from snoc.store.cache import Entry, ExtractionCache
@@ -19,6 +23,8 @@ PROMPT = "a photo of a {}"
 # OWL-ViT gives 0.2 where DETR gives 0.95, and the thresholds of the memory and of decoding assume
 # DETR's scale. With its logits put through this line, about as many boxes pass each of them.
 SLOPE, OFFSET = 3.0, 7.3
+BATCH = 32
+SEEN = ("boxes", "embeddings", "shift", "scale")  # all that the class head needs of each patch
 
 
 class OwlVit:
@@ -40,18 +46,29 @@ class OwlVit:
         return {**self._passes, **settings, "prompt": PROMPT, "scale": [SLOPE, OFFSET]}
 
     def detect(self, image: Image.Image, name: str) -> Detections:
-        seen = self._seen(image)
+        return next(self.stream([InMemory(image)]))
+
+    def stream(self, photos: Iterable[Picture]) -> Iterator[Detections]:
+        remaining = ahead(self._resized, photos)
+        while batch := list(islice(remaining, BATCH)):
+            seen = {key: entry for key, _ in batch if (entry := self._cache.get(key))}
+            missing = {key: pixels for key, pixels in batch if key not in seen}
+            for key, outputs in zip(missing, self._runtime.run(missing.values()), strict=True):
+                seen[key] = likelier_half(dict(zip(SEEN, outputs, strict=True)))
+                seen[key]["embeddings"] = seen[key]["embeddings"].astype(np.float16)
+                self._cache.put(key, seen[key])
+            yield from (self._named(seen[key]) for key, _ in batch)
+
+    def _named(self, seen: Entry) -> Detections:
         cosines = seen["embeddings"].astype(np.float32) @ self._queries.T
         logits = (cosines.max(1) + seen["shift"]) * seen["scale"]
         kept = unrepeated(seen["boxes"], logits, self._params.top)
         scores = (1 + np.tanh((SLOPE * logits[kept] + OFFSET) / 2)) / 2
         return featureless(seen["boxes"][kept], scores, cosines[kept].argmax(1))
 
-    def _seen(self, image: Image.Image) -> Entry:
-        key = InMemory(image).sha256
-        if (entry := self._cache.get(key)) is None:
-            self._cache.put(key, entry := likelier_half(self._look(image)))
-        return entry
+    def _resized(self, photo: Picture) -> tuple[str, Pixels]:
+        image, size = photo.open(), (self._side, self._side)
+        return InMemory(image).sha256, np.array(image.resize(size, Image.Resampling.BICUBIC))
 
     @cached_property
     def _queries(self) -> Floats:
@@ -61,29 +78,15 @@ class OwlVit:
             self._cache.put(digest(prompts), entry := {"queries": self._read(prompts)})
         return entry["queries"]
 
-    def _look(self, image: Image.Image) -> Entry:
-        """For each patch, its box and all that the class head needs of it."""
-        import torch
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return make_runtime(Frozen(self._passes, self._load, self._side), "exact")
 
-        from snoc.backbones.tensors import pixels
+    def _load(self) -> Any:
+        from snoc.backbones.tensors import FromPixels
 
-        network, config = self._network, self._model.read_json("preprocessor_config.json")
-        patch = network.config.vision_config.patch_size
-        size = (max(self._params.size // patch, 1) * patch,) * 2
-        resized = image.resize(size, Image.Resampling.BICUBIC)
-        inputs = pixels(resized, size, config["image_mean"], config["image_std"])
-        with torch.inference_mode():
-            grid = network.image_embedder(inputs, interpolate_pos_encoding=True)[0]
-            patches, head = grid.flatten(1, 2), network.class_head
-            boxes = network.box_predictor(patches, grid, interpolate_pos_encoding=True)
-            centre, extent = boxes.split(2, dim=-1)
-            seen = {
-                "boxes": torch.cat([centre - extent / 2, centre + extent / 2], -1).clamp(0, 1),
-                "embeddings": torch.nn.functional.normalize(head.dense0(patches), dim=-1).half(),
-                "shift": head.logit_shift(patches)[..., 0],
-                "scale": head.elu(head.logit_scale(patches))[..., 0] + 1,
-            }
-        return {name: values[0].cpu().numpy() for name, values in seen.items()}
+        config = self._model.read_json("preprocessor_config.json")
+        return FromPixels(self._network, _look, config["image_mean"], config["image_std"])
 
     def _read(self, prompts: list[str]) -> Floats:
         import torch
@@ -105,13 +108,18 @@ class OwlVit:
 
     @cached_property
     def _cache(self) -> ExtractionCache:
-        kind = self._model.read_json("config.json").get("model_type")
-        if kind != "owlvit":
+        return ExtractionCache(self._passes)
+
+    @cached_property
+    def _side(self) -> int:
+        config = self._model.read_json("config.json")
+        if (kind := config.get("model_type")) != "owlvit":
             raise SnocError(
                 f"detector.name {self._params.name} is a {kind} model, but detector.backend is "
                 "owlvit. Set it to one such as google/owlvit-base-patch32."
             )
-        return ExtractionCache(self._passes)
+        patch: int = config["vision_config"].get("patch_size", 32)
+        return max(self._params.size // patch, 1) * patch
 
     @cached_property
     def _network(self) -> Any:
@@ -120,6 +128,21 @@ class OwlVit:
         from snoc.runtime.device import best_device
 
         return self._model.load(OwlViTForObjectDetection).to(best_device())
+
+
+def _look(network: Any, photos: Any) -> tuple[Any, ...]:
+    import torch
+
+    grid = network.image_embedder(photos, interpolate_pos_encoding=True)[0]
+    patches, head = grid.flatten(1, 2), network.class_head
+    boxes = network.box_predictor(patches, grid, interpolate_pos_encoding=True)
+    centre, extent = boxes.split(2, dim=-1)
+    return (
+        torch.cat([centre - extent / 2, centre + extent / 2], -1).clamp(0, 1),
+        torch.nn.functional.normalize(head.dense0(patches), dim=-1),
+        head.logit_shift(patches)[..., 0],
+        head.elu(head.logit_scale(patches))[..., 0] + 1,
+    )
 
 
 def likelier_half(seen: Entry) -> Entry:

@@ -36,7 +36,7 @@ def test_it_agrees_with_transformers_and_other_names_need_no_second_pass(shared,
     assert found.boxes[0] == pytest.approx(corners, abs=1e-3)
     assert found.scores[0] == pytest.approx((SLOPE * logit + OFFSET).sigmoid().item(), abs=1e-3)
 
-    monkeypatch.delattr(OwlVit, "_look")
+    monkeypatch.setattr(OwlVit, "_load", None)
     other = owlvit("tractor")
     other._network = detector._network
     assert other.detect(photo, "").scores[0] < 0.1

@@ -1,0 +1,32 @@
+"""Finding objects by their name alone, with an open-vocabulary detector."""
+
+from collections.abc import Iterator, Sequence
+
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.params import DetectorParams
+from snoc.datasets.pictures import Picture
+from snoc.extraction.cached import CachedDetector
+from snoc.scene.detections import Detections
+from snoc.scene.found import Found
+
+OPEN_VOCABULARY = DetectorParams(
+    backend="owlvit",
+    name="google/owlvit-base-patch32",
+    revision="cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    size=576,  # half the time of its own 768
+    precision="exact",
+)
+MIN_SCORE = 0.85
+
+
+class ByName:
+    merge = staticmethod(Found.overruled)
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        params = OPEN_VOCABULARY.model_copy(update={"classes": tuple(names)})
+        self.network = CachedDetector(make_detector(params))
+
+    def find(self, photos: Sequence[Picture], detected: Sequence[Detections]) -> Iterator[Found]:
+        for found in map(self.network.detections, photos):
+            yield Found.of(found).take(found.scores >= MIN_SCORE).sure()

@@ -1,0 +1,99 @@
+"""The one way from a photo to its named boxes: a detector, and then each finder in turn."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from snoc.backbones.detectors import make_detector
+from snoc.backbones.params import DetectorParams
+from snoc.datasets.photos import Photo
+from snoc.datasets.pictures import Picture
+from snoc.extraction.cached import Cached, CachedDetector, Job
+from snoc.extraction.executors import fill_cache
+from snoc.objects.taught import TaughtObjects
+from snoc.runtime.console import progress
+from snoc.scene.detections import Detections, Ints
+from snoc.scene.found import Found
+from snoc.scene.regions import detection_row
+from snoc.store.arrays import ArrayStore
+from snoc.store.regions import DETECTIONS
+
+BATCH = 256
+
+
+class Finder(Protocol):
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    @property
+    def network(self) -> Cached:
+        """What it reads of each whole photo. The chain runs it on many photos at once."""
+
+    def find(self, photos: Sequence[Picture], detected: Sequence[Detections]) -> Iterable[Found]:
+        """What it is sure of in each photo. Labels are places among `names`."""
+
+    def merge(self, earlier: Found, own: Found) -> Found:
+        """`Found.overruled` or `Found.followed`. Both now have the chain's labels."""
+
+
+@dataclass(frozen=True)
+class Chain:
+    detector: CachedDetector
+    top: int
+    finders: tuple[Finder, ...] = ()
+    only_proposes: bool = False  # whether the detector's boxes serve the finders and no more
+
+    @classmethod
+    def of(cls, params: DetectorParams) -> "Chain":
+        chain = cls(CachedDetector(make_detector(params)), params.top)
+        if params.objects:
+            taught = TaughtObjects.load(params.objects)
+            chain = replace(chain.then(taught.index), only_proposes=taught.replace)
+        return chain
+
+    def then(self, finder: Finder) -> "Chain":
+        return replace(self, finders=(*self.finders, finder))
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """An object that is named as an earlier class is that class."""
+        classes = [] if self.only_proposes else list(self.detector.classes)
+        for finder in self.finders:
+            known = {name.casefold() for name in classes}
+            classes += [name for name in finder.names if name.casefold() not in known]
+        return classes
+
+    @property
+    def networks(self) -> list[Cached]:
+        return [self.detector, *(finder.network for finder in self.finders)]
+
+    def find(self, photos: Sequence[Picture]) -> Iterator[Found]:
+        """At most `top` boxes of each photo of a batch. Labels are places among `classes`."""
+        for network in self.networks:
+            network.fill(map(Job, photos))
+        detected = [self.detector.detections(photo) for photo in photos]
+        found = [Found.of(each).take(slice(0 if self.only_proposes else None)) for each in detected]
+        for finder, labels in zip(self.finders, self._labels, strict=True):
+            pairs = zip(found, finder.find(photos, detected), strict=True)
+            found = [finder.merge(earlier, own.relabelled(labels)) for earlier, own in pairs]
+        return (each.take(slice(self.top)) for each in found)
+
+    def store(self, path: Path, photos: Sequence[Photo]) -> None:
+        # Photos of one shape fill a GPU's batch, and share the kernels that OpenVINO makes for it.
+        by_shape = sorted(photos, key=lambda photo: photo.width / photo.height)
+        for network in self.networks:
+            fill_cache(network, map(Job, by_shape), "detect")
+        batches = (photos[start : start + BATCH] for start in range(0, len(photos), BATCH))
+        rows = (detection_row(found, self.top) for batch in batches for found in self.find(batch))
+        attrs = {"fingerprint": self.detector.fingerprint, "classes": self.classes}
+        counted = progress(rows, "store", "photo", len(photos))
+        ArrayStore.write(path, DETECTIONS, counted, len(photos), attrs)
+
+    @cached_property
+    def _labels(self) -> list[Ints]:
+        labels = {name.casefold(): label for label, name in enumerate(self.classes)}
+        return [np.array([labels[name.casefold()] for name in f.names]) for f in self.finders]
