@@ -27,11 +27,11 @@ from snoc.datasets.photos import open_image
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import CachedDetector
 from snoc.language.lexicon import Lexicon
+from snoc.language.naming import naming
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import EMPTY, Detections
 from snoc.scoring.bootstrap import Sample as Resampling
 from snoc.scoring.f1 import ObjectTally, mentions
-from snoc.scoring.naming import naming
 from snoc.store.files import read_lines
 
 

@@ -5,8 +5,8 @@ from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
 from snoc.datasets.prepare import prepare
 from snoc.language.lexicon import Lexicon
+from snoc.language.naming import naming
 from snoc.objects.chain import Chain
-from snoc.scoring.naming import naming
 from snoc.store.files import write_json
 
 

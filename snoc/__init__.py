@@ -3,13 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from snoc.runtime.installed import VERSION
+
 if TYPE_CHECKING:
     from snoc.captioner.captioner import Captioner as Captioner
     from snoc.decoding.results import Caption as Caption
     from snoc.decoding.results import Word as Word
     from snoc.runtime.errors import SnocError as SnocError
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 _MODULES = {
     "Captioner": "snoc.captioner.captioner",

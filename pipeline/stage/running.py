@@ -1,20 +1,14 @@
 """Running a stage: checked parameters in, and one message out if it fails."""
 
 import gc
-import os
-import signal
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from threading import Thread
 
-import psutil
-
+from pipeline.stage.watchdog import end_with_dvc
 from snoc.runtime.console import reporting
 from snoc.runtime.errors import DamagedError, SnocError
 from snoc.workspace.params import Params as Params
-from snoc.workspace.params import load_params, read_yaml
+from snoc.workspace.params import load_params
 
 # Scripts import this module before torch, whose import makes a million objects and no garbage.
 gc.set_threshold(100_000)
@@ -22,42 +16,20 @@ gc.set_threshold(100_000)
 
 def run(main: Callable[[Params], None]) -> None:
     """All parameters are checked, so that a mistake in a late one stops the first stage."""
-    if "DVC_STAGE" in os.environ and os.name == "posix":
-        Thread(target=_end_with_dvc, daemon=True).start()
+    end_with_dvc()
     with reporting():
         try:
             main(load_params(Path("params.yaml")))
         except DamagedError as error:
-            raise SnocError(f"{error}\n`{_mending(error)}` makes it again.") from None
+            raise SnocError(f"{error}\n`{_mending(error.path)}` makes it again.") from None
     gc.freeze()  # or Python would search all those objects once more as it exits
 
 
-def _end_with_dvc() -> None:
-    """A stage that outlived a killed DVC would write into the outputs of the next run."""
-    with suppress(psutil.NoSuchProcess, ProcessLookupError):
-        command = _started_by_dvc()
-        parent = command.ppid()
-        # If DVC is dead already, the parent is a foster one, from outside DVC's process group.
-        if os.getpgid(command.pid) in (os.getpgid(parent), command.pid):
-            while command.ppid() == parent:
-                time.sleep(0.2)
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def _started_by_dvc() -> psutil.Process:
-    """This process, or the shell or wrapper above it. Some shells stay, as Debian's `sh` does."""
-    process = psutil.Process()
-    while parent := process.parent():
-        environment = parent.as_dict(["environ"], ad_value={})["environ"]
-        if environment.get("DVC_STAGE") != os.environ["DVC_STAGE"]:
-            break
-        process = parent
-    return process
-
-
-def _mending(error: DamagedError) -> str:
+def _mending(path: Path) -> str:
     """Not a checkout: DVC trusts a file whose size and time are unchanged, and its own copy."""
-    for name, stage in read_yaml(Path("dvc.yaml"))["stages"].items():
-        if any(str(Path(output)) in str(error) for output in stage.get("outs", [])):
-            return f"dvc repro --force --single-item {name}"
+    from dvc.repo import Repo
+
+    for output in Repo().index.outs:
+        if path.absolute().is_relative_to(output.fs_path):
+            return f"dvc repro --force --single-item {output.stage.addressing}"
     return "dvc repro --force"

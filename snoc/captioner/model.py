@@ -56,7 +56,7 @@ class Settings(Section):
             content.pop("checksums", None)
             return cls(**content)
         except (KeyError, TypeError, AttributeError, ValidationError):
-            raise DamagedError(f"{folder / 'model.json'} is damaged.") from None
+            raise DamagedError(folder / "model.json", "is damaged.") from None
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Model:
         else:  # A folder that was saved without one has nothing better.
             background = Background.of(prototypes.centre, prototypes.vectors)
         if changed := [p for p in PARTS if p in recorded and recorded[p] != _checksum(folder / p)]:
-            raise DamagedError(f"{folder / changed[0]} is damaged, or belongs to another model.")
+            raise DamagedError(folder / changed[0], "is damaged, or belongs to another model.")
         return cls(network, prototypes, background, settings)
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-import snoc
 from snoc.cli.cache import cache
 from snoc.cli.caption import caption
 from snoc.cli.imagenet import imagenet
@@ -14,9 +13,10 @@ from snoc.cli.table import table
 from snoc.cli.workspace import init, preset
 from snoc.runtime.console import reporting
 from snoc.runtime.errors import DamagedError, SnocError
+from snoc.runtime.installed import VERSION
 
 app = typer.Typer(
-    help=snoc.__doc__,
+    help="Caption photos of objects that no training sentence names.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -28,7 +28,7 @@ for command in (init, preset, caption, score, table, imagenet, parse, cache):
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"snoc {snoc.__version__}")
+        print(f"snoc {VERSION}")
         raise typer.Exit
 
 

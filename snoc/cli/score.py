@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from snoc.language.naming import NamingProtocol
 from snoc.runtime.errors import SnocError, did_you_mean
-from snoc.scoring.params import HELD_OUT, Metric, NamingProtocol, ScoreParams
+from snoc.scoring.params import HELD_OUT, Metric, ScoreParams
 
 if TYPE_CHECKING:
     from snoc.scoring.scores import Scores

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from functools import cache
 from typing import Any
-from unittest.mock import patch
 
 # Nouns whose ending misleads about their number.
 _SINGULARS = {
@@ -32,7 +31,9 @@ _TITLES = {"mr", "mrs", "ms", "st"}
 
 @cache
 def _engine() -> Any:
-    # inflect's import takes seconds, all spent by typeguard to add checks of its arguments.
+    from unittest.mock import patch
+
+    # typeguard rewrites inflect at each import, which takes 3 s, and has no switch to stop it.
     with patch("typeguard.typechecked", lambda function: function):
         import inflect
 

@@ -63,6 +63,6 @@ class Network:
             vocabulary = Vocabulary.from_json(description["vocabulary"])
         except (KeyError, TypeError, ValueError, RuntimeError):
             raise DamagedError(
-                f"{folder} is damaged: network.json does not describe weights.safetensors."
+                folder, "is damaged: network.json does not describe weights.safetensors."
             ) from None
         return cls(cell.to(best_device()).eval(), vocabulary)

@@ -45,4 +45,4 @@ class TaughtObjects:
             index = ByExample(*learnt, content["min_similarity"], CachedMaps(make_encoder(encoder)))
             return cls(index, encoder, content["replace"])
         except (KeyError, TypeError, AttributeError, ValueError):
-            raise DamagedError(f"{folder / 'objects.json'} is damaged.") from None
+            raise DamagedError(folder / "objects.json", "is damaged.") from None

@@ -17,12 +17,12 @@ from snoc.datasets.dataset import Dataset, PhotoId
 from snoc.datasets.photos import Photo
 from snoc.decoding.results import Caption
 from snoc.fdm.confusion import Confusion, load_confusions
+from snoc.language.naming import naming
 from snoc.memory.slots import Memory
 from snoc.models.params import CellName
 from snoc.runtime.errors import DamagedError
 from snoc.scene.regions import Regions
 from snoc.scoring.f1 import mentions
-from snoc.scoring.naming import naming
 from snoc.scoring.params import ScoreParams
 
 Mask = NDArray[np.bool_]
@@ -111,4 +111,4 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except ValueError:
-        raise DamagedError(f"{path} is damaged: it is not JSON.") from None
+        raise DamagedError(path, "is damaged: it is not JSON.") from None

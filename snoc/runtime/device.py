@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
+# No library tells without torch's 3 s of import whether any maker's GPU driver is present.
 GPU_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
 
 
@@ -42,7 +43,7 @@ def best_device() -> "torch.device":
 
 
 def has_gpu() -> bool:
-    """Whether `best_device` is one. A machine without a driver answers without importing torch."""
+    """Whether `best_device` is one."""
     has_driver = shutil.which("nvidia-smi") or any(Path(file).exists() for file in GPU_FILES)
     return bool(has_driver) and is_gpu(best_device())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class SnocError(Exception):
@@ -10,6 +11,13 @@ class SnocError(Exception):
 
 class DamagedError(SnocError):
     """Something that snoc stored is incomplete or no longer what was written."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(path, problem)
+        self.path = path
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
 
 
 def did_you_mean(name: str, valid: Iterable[str]) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from snoc.language.naming import Naming
 from snoc.scoring.bootstrap import Draws, Sample, mean_of_defined, ratio
-from snoc.scoring.naming import Naming
 
 
 def mentions(

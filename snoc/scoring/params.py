@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from snoc.language.naming import NamingProtocol
 from snoc.runtime.section import Section
 
-NamingProtocol = Literal["snoc", "dcc", "dcc-split", "dnoc"]
 Metric = Literal["f1", "bleu", "meteor", "rouge_l", "cider", "spice"]
 
 # The novel objects of the held-out COCO split (Hendricks et al. 2016).

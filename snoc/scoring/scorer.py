@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from snoc.language.lexicon import Lexicon
+from snoc.language.naming import including, naming
 from snoc.runtime.errors import SnocError, first_few
 from snoc.scoring.f1 import ObjectTally, mentions
 from snoc.scoring.metrics import measure
-from snoc.scoring.naming import including, naming
 from snoc.scoring.params import ScoreParams
 from snoc.scoring.results import Id
 from snoc.scoring.scores import Scores

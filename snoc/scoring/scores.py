@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from snoc import __version__
 from snoc.runtime.errors import SnocError
+from snoc.runtime.installed import VERSION
 from snoc.scoring import tokenizer
 from snoc.scoring.bootstrap import Draws, Rows, Sample, interval, mean_of_defined, p_value, value
 from snoc.scoring.f1 import ObjectTally
@@ -68,7 +68,7 @@ class Scores:
             "novel": f"{len(positives)}-{digest(positives)[:8]}",
             "tok": tokenizer.NAME,
             "resamples": self.params.resamples,
-            "version": __version__,
+            "version": VERSION,
         }
         return "|".join(f"{name}:{field}" for name, field in fields.items())
 

@@ -60,11 +60,11 @@ class ArrayStore:
     def open(cls, path: Path, kind: Format) -> "ArrayStore":
         manifest = kind.read(path / MANIFEST)
         if not {"attrs", "files", "metadata"} <= manifest.keys():
-            raise DamagedError(f"The store {path} is damaged: {MANIFEST} is incomplete.")
+            raise DamagedError(path, f"is damaged: {MANIFEST} is incomplete.")
         store = cls(path, manifest["attrs"], manifest["files"])
         store._check_files()
         if store._metadata_digest() != manifest["metadata"]:
-            raise DamagedError(f"The store {path} is damaged: a zarr.json in it has changed.")
+            raise DamagedError(path, "is damaged: a zarr.json in it has changed.")
         return store
 
     def __getitem__(self, name: str) -> NDArray[Any]:
@@ -91,14 +91,14 @@ class ArrayStore:
         try:
             return np.asarray(array[rows])
         except (ValueError, RuntimeError) as error:
-            raise DamagedError(f"The store {self.path} is damaged: {error}") from None
+            raise DamagedError(self.path, f"is damaged: {error}") from None
 
     def _check_files(self) -> None:
         found = _file_sizes(self.path)
         for name, size in self.files.items():
             if found.get(name) != size:
                 state = "has the wrong size" if name in found else "is missing"
-                raise DamagedError(f"The store {self.path} is damaged: {name} {state}.")
+                raise DamagedError(self.path, f"is damaged: {name} {state}.")
 
     def _metadata_digest(self) -> str:
         return digest([file_sha256(self.path / n) for n in self.files if n.endswith("zarr.json")])

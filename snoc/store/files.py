@@ -73,9 +73,9 @@ class Format:
             content: dict[str, Any] = json.loads(path.read_bytes())
             name, version = content.pop("format"), int(content.pop("version"))
         except FileNotFoundError:
-            raise DamagedError(f"{path} is missing, so its {self.name} is incomplete.") from None
+            raise DamagedError(path, f"is missing, so its {self.name} is incomplete.") from None
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise DamagedError(f"{path} is damaged: it is not a snoc {self.name} file.") from None
+            raise DamagedError(path, f"is damaged: it is not a snoc {self.name} file.") from None
         self.check(path, name, version)
         return content
 

@@ -30,12 +30,12 @@ def load_tensors(path: Path, kind: Format) -> dict[str, NDArray[Any]]:
             arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
         name, version, crc32 = header["format"], int(header["version"]), header["crc32"]
     except FileNotFoundError:
-        raise DamagedError(f"{path} is missing.") from None
+        raise DamagedError(path, "is missing.") from None
     except (SafetensorError, ValueError, KeyError, TypeError):
-        raise DamagedError(f"{path} is damaged: it is not a snoc {kind.name} file.") from None
+        raise DamagedError(path, f"is damaged: it is not a snoc {kind.name} file.") from None
     kind.check(path, name, version)
     if checksum(arrays) != crc32:
-        raise DamagedError(f"{path} is damaged: its content does not match its checksum.")
+        raise DamagedError(path, "is damaged: its content does not match its checksum.")
     return arrays
 
 

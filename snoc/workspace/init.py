@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import snoc
 from snoc.datasets.captions import Columns, read_captions
 from snoc.datasets.photos import photo_names
 from snoc.datasets.splits import SPLITS
 from snoc.objects.folders import example_files
 from snoc.runtime.errors import SnocError, first_few
+from snoc.runtime.installed import PACKAGE, VERSION
 from snoc.store.files import Format, digest, file_sha256, read_lines
 from snoc.workspace.git import Repository
 from snoc.workspace.overlays import overlaid, overlays, write_params
@@ -138,12 +138,11 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
 
 def _code_files() -> dict[str, Path]:
     """By their place in a workspace. A wheel has the pipeline inside the package."""
-    package = Path(snoc.__file__).parent
-    bundled = package / "workspace" / "bundled"
-    left_out = {bundled, package / "starter"}  # A workspace trains its own model.
-    root = bundled if bundled.is_dir() else package.parent
+    bundled = PACKAGE / "workspace" / "bundled"
+    left_out = {bundled, PACKAGE / "starter"}  # A workspace trains its own model.
+    root = bundled if bundled.is_dir() else PACKAGE.parent
     files = {"dvc.yaml": root / "dvc.yaml"}
-    for name, source in (("pipeline", root / "pipeline"), ("snoc", package)):
+    for name, source in (("pipeline", root / "pipeline"), ("snoc", PACKAGE)):
         for path in sorted(source.rglob("*")):
             unwanted = "__pycache__" in path.parts or (
                 name == "snoc" and left_out & {*path.parents}
@@ -159,7 +158,7 @@ def _code_digest() -> str:
 
 def is_outdated(folder: Path) -> bool:
     """Whether another snoc is installed than made it. The user's own edits do not count."""
-    if not (folder / STAMP).exists() or Path(snoc.__file__).parent.parent == folder:
+    if not (folder / STAMP).exists() or PACKAGE.parent == folder:
         return False  # a clone of the project, or the very code that is running
     return bool(FORMAT.read(folder / STAMP)["code"] != _code_digest())
 
@@ -170,7 +169,7 @@ def _copy_code(folder: Path) -> None:
     for name, source in _code_files().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
-    FORMAT.write(folder / STAMP, {"snoc": snoc.__version__, "code": _code_digest()}, indent=2)
+    FORMAT.write(folder / STAMP, {"snoc": VERSION, "code": _code_digest()}, indent=2)
 
 
 def _write_scaffold(folder: Path, inputs: Inputs) -> None:

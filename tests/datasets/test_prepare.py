@@ -7,8 +7,8 @@ from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
 from snoc.datasets.prepare import prepare
 from snoc.language.lexicon import Lexicon
+from snoc.language.naming import naming
 from snoc.runtime.errors import SnocError
-from snoc.scoring.naming import naming
 
 LEXICON = Lexicon.of(["dog", "hot dog", "couch", "tennis racket"])
 CAPTIONS = {

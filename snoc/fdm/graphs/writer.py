@@ -76,7 +76,7 @@ class Writer:
             writer._modules.load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
         except (DamagedError, RuntimeError):
             raise DamagedError(
-                f"{path} is missing, damaged or from an older snoc. Train the writer again."
+                path, "is missing, damaged or from an older snoc. Train the writer again."
             ) from None
         return writer
 

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from snoc.language.lexicon import Lexicon
+from snoc.language.naming import naming
 from snoc.runtime.errors import SnocError
-from snoc.scoring.naming import naming
 from snoc.scoring.params import HELD_OUT
 from snoc.scoring.references import ReferenceFile
 from snoc.store.files import read_lines

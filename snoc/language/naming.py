@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Literal, Protocol
 
 from snoc.language.lexicon import Lexicon, ObjectNames, normalise
 from snoc.language.words import words
 from snoc.runtime.errors import SnocError
-from snoc.scoring.params import NamingProtocol
+
+NamingProtocol = Literal["snoc", "dcc", "dcc-split", "dnoc"]
 
 # The lists by which DCC's release (Hendricks et al. 2016) computes F1.
 DCC_WORDS = {
