@@ -21,7 +21,7 @@ test: $(VENV)/.installed
 test-slow: $(VENV)/.installed  ## kills real runs, fills their disk and damages their files
 	OMP_NUM_THREADS=1 pytest -m slow
 
-docs: $(VENV)/.installed  ## the pages that are written from the code
+docs: $(VENV)/.installed  ## the pages that are written from the code, and the demo's params.yaml
 	$(VENV)/bin/python docs/generate.py
 
 lint: $(VENV)/.installed

@@ -1,18 +1,26 @@
-# Every parameter of the pipeline. Edit one here, or try it: dvc exp run -S memory.size=6
+# The dozen that people change. Edit one below, or try it: dvc exp run -S memory.size=6
+#
+#   data.images     your photos                 model.width     the captioner's size
+#   data.captions   their captions              train.epochs    how long it trains
+#   data.novel      objects to hold out         train.lr        how fast it learns
+#   detector.name   what finds objects          decode.beam     how widely it searches
+#   encoder.name    what sees the photo         fdm.enabled     a second, augmented model
+#   memory.size     objects kept in mind        seed            another draw of the same run
+#
 # `pipeline/none` stands for a file that is not used.
 
-seed: 0  # of the first weights, dropout, batches and augmented pairs
+seed: 0  # of first weights, dropout, batches and pairs
 
 source:  # data that a stage makes; with both lists empty, `data` names your own
-  draw: [demo]  # [demo] draws scenes into data/demo
+  draw: [demo]  # [demo] draws into data/demo
   scenes: 160  # how many
   download: []  # [coco-5k] or [coco] fetches that into data/coco
-  local_copy: null  # a COCO folder that you already have; only what it lacks is downloaded
+  local_copy: pipeline/none  # a COCO folder that you already have; only what it lacks is downloaded
 
 data:
   images: data/demo/images  # a folder of photos, searched at any depth
   donors: data/demo/donors  # photos of novel objects without captions, for FDM
-  on_bad_image: fail  # fail | skip: what a missing or unreadable photo does
+  on_bad_image: fail  # fail | skip: what an unreadable photo does
   captions: data/demo/captions.json  # COCO or Karpathy JSON, JSON Lines, a Flickr token file, CSV or TSV
   columns:  # of a table of captions; null finds the usual names
     image: null  # holds the photo's file name
@@ -23,19 +31,19 @@ data:
   test_share: 0.1  # of the hash split
   split_seed: 0  # of the hash split
   novel: [bicycle, umbrella]  # held out of training on purpose, and scored
-  hold_out_by: names  # names: any name of the object | dcc-split: the official split's word lists
+  hold_out_by: names  # names | dcc-split: any name, or DCC's lists
   min_count: 4  # a rarer word is unknown, and a rarer object is novel
 
 objects:  # classes that are known by example; `snoc init --objects DIR` sets them up
-  teach: []  # [examples] learns them into data/objects/taught
+  teach: []  # [examples] learns them
   folder: pipeline/none  # a folder of photos for each object, named as the object is
-  aside: 0.25  # the share of each one's photos that scores it, and teaches nothing
+  aside: 0.25  # the share of photos that only scores them
   replace: false  # true: they are the only classes, and the detector only proposes boxes
-  min_similarity: 0.28  # of a region that matches an object's examples
+  min_similarity: 0.28  # of a region to an object's examples
 
 detector:
-  backend: detr  # detr | owlvit | torchvision | detectron2 | coco (boxes from a file) | classifier
-  name: facebook/detr-resnet-50  # on the hub, in torchvision or in detectron2's model zoo
+  backend: detr  # detr | owlvit | torchvision | detectron2 | coco | classifier: with coco, boxes come from a file
+  name: facebook/detr-resnet-50  # on the hub, in torchvision or in detectron2's zoo
   revision: main  # of a hub model
   config: pipeline/none  # detectron2's config, or the COCO file that a results file refers to
   weights: pipeline/none  # a local file in place of the published weights
@@ -45,18 +53,18 @@ detector:
   size: 240  # the short side that the photo is resized to
   max_size: 320  # the limit of its long side
   top: 20  # boxes kept for each photo
-  precision: exact  # exact: PyTorch in fp32 | fast: OpenVINO on a CPU, half precision on a GPU
+  precision: exact  # fast | exact: OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 
 encoder:
-  backend: transformers  # transformers | timm | vgg16 | colours (no network, for drawings)
+  backend: transformers  # transformers | timm | vgg16 | colours: the last has no network, and suits drawings
   name: facebook/dinov2-small  # on the hub or in timm, or a local folder
   revision: main  # of a hub model
   weights: pipeline/none  # a local file in place of the published weights
   size: 112  # the photo is resized to a square of this side
-  precision: exact  # exact | fast
+  precision: exact  # fast | exact
 
 pool:
-  source: encoder  # of a box's feature. encoder: its feature map | detector: its own head
+  source: encoder  # encoder | detector: whose features a box gets
 
 prototypes:
   min_score: 0.7  # of the boxes that are averaged
@@ -72,13 +80,13 @@ model:
   cell: switchable  # switchable | lrcn | updown
   rnn: lstm  # lstm | gru
   width: 96  # of the embeddings and the hidden state
-  dropout: 0.45  # of the hidden state, and half as much of the words
+  dropout: 0.45  # of the hidden state; half as much of the words
   feature_dropout: 0.1  # of the photo's features
   embeddings: null  # a hub model to start them from, such as google-bert/bert-base-uncased
   context: true  # show the photo and the memory at every step, not only at the first
   attend: true  # attend to all regions when generating a word
-  addressing: described  # described | feature (the paper's) | random
-  proxy: word  # what stands for a retrieved object. word | placeholder (DNOC)
+  addressing: described  # described | feature | random: feature is the paper's
+  proxy: word  # word | placeholder: what stands for a retrieved object; DNOC has a placeholder
 
 train:
   epochs: 15  # of cross-entropy; there is no early stopping
@@ -90,12 +98,12 @@ train:
   clip: 5.0  # the largest norm of a gradient
   max_length: 20  # a longer sentence is cut
   hide_novel: true  # keep novel objects, which no training caption names, out of training scenes
-  proxy_rate: 0.5  # how often a seen object goes under its nearest class's word
+  proxy_rate: 0.5  # how often a seen object takes a proxy word
   half_precision: true  # on a GPU; a CPU trains in fp32
   self_critical:  # fine-tuning on a metric, after cross-entropy
     epochs: 0  # 0 switches it off
     reward: cider  # cider | meteor
-    lr: 1.0e-05  # a constant learning rate
+    lr: 1e-05  # a constant learning rate
 
 decode:
   beam: 6  # 1 is greedy
@@ -115,13 +123,13 @@ fdm:
   base_epochs: 8  # of the plain captioner whose mistakes are counted
   confusion:
     k: 3  # seen objects kept for each novel one
-    look_alikes: 3  # a mistake counts if it is among this many classes that look most alike
+    look_alikes: 3  # the classes most alike, among which mistakes count
     min_score: 0.7  # of a box that makes a photo count
-    smoothing: 1  # added to each look-alike's count, since some objects have few cases
-    size_ratio: 10.0  # a class that is usually this many times larger or smaller is dropped
+    smoothing: 1  # added to each look-alike's count, as cases are few
+    size_ratio: 10.0  # a class this many times larger or smaller is out
     fixed: []  # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]
   attributes:
-    visual_genome: pipeline/none  # its folder; without it, attributes come from the captions
+    visual_genome: pipeline/none  # its folder; without it, they come from the captions
     min_score: 0.7  # of a box that a caption's attributes go to
     min_count: 5  # regions that an attribute needs
     width: 256  # of the classifier's hidden layer
@@ -137,19 +145,19 @@ fdm:
     lr: 0.01  # AdamW's highest learning rate
     beam: 24  # sentences to choose the most faithful from
   augment:
-    pairs: 20  # deformed photos for each novel object, each with up to five sentences
-    hosts: 0.5  # the share of a seen object's photos that take donors: those most like theirs
+    pairs: 20  # deformed photos for each novel object
+    hosts: 0.5  # the share of photos, most alike first, that take donors
     donors: 100  # regions for each novel object
     min_score: 0.9  # of the boxes that are swapped
-    sentences: graph  # graph: rebuilt from the edited scene graph | replace: one word swapped
-    attribute_probability: 0.3  # from which a predicted attribute is written
-  cell: switchable  # of the captioner that trains on the pairs
+    sentences: graph  # graph | replace: rebuilt from an edited graph, or one word swapped
+    attribute_probability: 0.3  # from which one is written
+  cell: switchable  # switchable | lrcn | updown: of the captioner that trains on the pairs
   global_mix: 2.0  # the donor's weight in the global feature, in units of the box's share
 
 score:
-  protocol: snoc  # what names an object in F1: snoc | dcc | dcc-split | dnoc
+  protocol: snoc  # snoc | dcc | dcc-split | dnoc: what names an object in F1
   metrics: [f1, bleu, meteor, rouge_l, cider]  # on the test split; spice can be added
-  resamples: 1000  # of the bootstrap intervals in data/scores.json
+  resamples: 1000  # of the bootstrap intervals
 
 report:
   true_boxes: pipeline/none  # a COCO instances file, to show the F1 that true boxes would allow

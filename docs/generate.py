@@ -1,32 +1,29 @@
-"""Write parameters.md and commands.md from the code. `make docs` runs this."""
+"""Write parameters.md, commands.md and the demo's params.yaml from the code."""
 
-import re
-from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
 from typer.main import get_command
 
 from snoc.cli.app import app
-from snoc.workspace.overlays import PRESETS, overlaid, overlays
-from snoc.workspace.params import Params
+from snoc.runtime.section import Section
+from snoc.workspace.overlays import demo_params
+from snoc.workspace.params import Params, subsections
+from snoc.workspace.template import defaults, meaning, spelt
 
 DOCS = Path(__file__).parent
-DEMO = PRESETS / "demo.yaml"
 
-_LINE = re.compile(r"(?P<indent> *)(?P<key>\w+):(?P<value>.*?)(?:  # (?P<comment>.*))?")
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 PARAMETERS = """# Parameters
 
-Edit one in `params.yaml`, or try it with `dvc exp run -S memory.size=6`. The last column is what
-`snoc init --images` sets, where the [`photos` preset](experiments.md#presets) differs from the
-demo. `pipeline/none` stands for a file that is not used. `make docs` writes this page from the
-comments in `params.yaml` and the ranges in the code.
+Edit one in `params.yaml`, or try it with `dvc exp run -S memory.size=6`. A workspace on your own
+photos starts from the defaults, and the last column is what the demo sets instead. `pipeline/none`
+stands for a file that is not used. `make docs` writes this page from each package's `params.py`.
 """
-TABLE = "| Name | Meaning | Range | Demo | Photos |\n| --- | --- | --- | --- | --- |"
+TABLE = "| Name | Meaning | Range | Default | Demo |\n| --- | --- | --- | --- | --- |"
 COMMANDS = """# Commands
 
 Results go to standard output; progress and warnings go to standard error. A mistake ends with one
@@ -35,48 +32,25 @@ message and a non-zero status. `make docs` writes this page from each command's 
 
 
 def parameters() -> Iterator[str]:
-    demo, photos = overlaid(DEMO, []), overlaid(DEMO, overlays(["photos"]))
     yield from (PARAMETERS, TABLE)
-    for keys, comment in comments().items():
-        values = [_shown(reduce(getitem, keys, tree)) for tree in (demo, photos)]
-        is_section = isinstance(reduce(getitem, keys, demo), dict)
-        if is_section and len(keys) == 1:
-            yield f"\n## {keys[0]}\n\n{TABLE}"
-        if is_section and comment:
-            yield _row(f"**{'.'.join(keys)}**", comment, "", "", "")
-        elif not is_section:
-            differing = values[1] * (values[0] != values[1])
-            yield _row(f"`{'.'.join(keys)}`", comment, _range(keys), values[0], differing)
+    yield from _rows(Params, YAML().load(demo_params()), "")
 
 
-def comments() -> dict[tuple[str, ...], str]:
-    """The comment beside each key of the demo's parameters, by the key's path."""
-    found: dict[tuple[str, ...], str] = {}
-    keys: tuple[str, ...] = ()
-    for line in filter(None, map(_LINE.fullmatch, DEMO.read_text("utf-8").splitlines())):
-        keys = (*keys[: len(line["indent"]) // 2], line["key"])
-        found[keys] = line["comment"] or ""
-    return found
-
-
-def _range(keys: tuple[str, ...]) -> str:
-    section: Any = Params
-    for key in keys[:-1]:
-        section = section.model_fields[key].annotation
-    schema = section.model_json_schema()["properties"][keys[-1]]
-    return ", ".join(
-        f"{sign} {schema[bound]:,}" for bound, sign in _BOUNDS.items() if bound in schema
-    )
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        return f"`[{', '.join(map(str, value))}]`"
-    return (
-        "`null`"
-        if value is None
-        else f"`{str(value).lower() if isinstance(value, bool) else value}`"
-    )
+def _rows(section: type[Section], demo: Mapping[str, Any], prefix: str) -> Iterator[str]:
+    usual, schemas = defaults(section), section.model_json_schema()["properties"]
+    for name, schema in schemas.items():
+        comment = meaning(section, name)
+        if inner := subsections(section).get(name):
+            if not prefix:
+                yield f"\n## {name}\n\n{TABLE}"
+            if comment:
+                yield _row(f"**{prefix}{name}**", comment, "", "", "")
+            yield from _rows(inner, demo[name], f"{prefix}{name}.")
+        else:
+            bounds = [f"{sign} {schema[key]:,}" for key, sign in _BOUNDS.items() if key in schema]
+            default, shown = (f"`{spelt(t[name])}`" if name in t else "" for t in (usual, demo))
+            differing = "" if shown == default else shown
+            yield _row(f"`{prefix}{name}`", comment, ", ".join(bounds), default, differing)
 
 
 def _row(*cells: str) -> str:
@@ -103,3 +77,4 @@ def pages() -> dict[Path, str]:
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
+    (DOCS.parent / "params.yaml").write_text(demo_params(), "utf-8")

@@ -11,28 +11,32 @@ Precision = Literal["fast", "exact"]
 
 
 class EncoderParams(Section):
+    # the last has no network, and suits drawings
     backend: Literal["transformers", "timm", "vgg16", "colours"] = "transformers"
-    name: str = "facebook/dinov2-small"
-    revision: str = "main"
-    weights: Path | None = None
-    size: int = Field(224, ge=32, le=2048)
+    name: str = "facebook/dinov2-small"  # on the hub or in timm, or a local folder
+    revision: str = "main"  # of a hub model
+    weights: Path | None = None  # a local file in place of the published weights
+    size: int = Field(224, ge=32, le=2048)  # the photo is resized to a square of this side
     precision: Precision = "fast"
 
 
 class DetectorParams(Section):
+    # with coco, boxes come from a file
     backend: Literal["detr", "owlvit", "torchvision", "detectron2", "coco", "classifier"] = "detr"
-    name: str = "facebook/detr-resnet-50"
-    revision: str = "main"
+    name: str = "facebook/detr-resnet-50"  # on the hub, in torchvision or in detectron2's zoo
+    revision: str = "main"  # of a hub model
+    # detectron2's config, or the COCO file that a results file refers to
     config: Path | None = None
-    weights: Path | None = None
+    weights: Path | None = None  # a local file in place of the published weights
+    # the class names of local weights, or those that owlvit looks for
     classes: tuple[str, ...] | None = Field(None, min_length=1)
-    boxes: Path | None = None
-    objects: Path | None = None
-    size: int = Field(480, ge=32, le=2048)
-    max_size: int = Field(640, ge=32, le=4096)
-    top: int = Field(20, ge=1, le=100)
-    precision: Precision = "fast"
+    boxes: Path | None = None  # COCO annotations or results, for backend coco
+    objects: Path | None = None  # taught objects that join its classes
+    size: int = Field(480, ge=32, le=2048)  # the short side that the photo is resized to
+    max_size: int = Field(640, ge=32, le=4096)  # the limit of its long side
+    top: int = Field(20, ge=1, le=100)  # boxes kept for each photo
+    precision: Precision = "fast"  # OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 
 
 class PoolParams(Section):
-    source: Literal["encoder", "detector"] = "encoder"
+    source: Literal["encoder", "detector"] = "encoder"  # whose features a box gets

@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import snoc
 from snoc.extraction.cached import Cached, Job
 from snoc.runtime.device import has_gpu
 from snoc.runtime.errors import SnocError
+from snoc.runtime.installed import PACKAGE
 from snoc.store.cache import cache_dir
 
 PHOTOS_A_TASK = {"CPU": 16, "GPU": 1024}
@@ -70,7 +70,7 @@ def _connected(address: str) -> Iterator[Any]:
             '`pip install ".[ray]"`.'
         ) from None
     # A workspace has its own copy of the code, which may differ from the one installed.
-    env = {"PYTHONPATH": str(Path(snoc.__file__).parent.parent)}
+    env = {"PYTHONPATH": str(PACKAGE.parent)}
     env["SNOC_CACHE_DIR"] = str(cache_dir().absolute())
     if not has_gpu():  # Ray does not hide a node's GPUs from a task that asks for none.
         env["CUDA_VISIBLE_DEVICES"] = ""

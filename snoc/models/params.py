@@ -12,11 +12,13 @@ CellName = Literal["switchable", "lrcn", "updown"]
 class ModelParams(Section):
     cell: CellName = "switchable"
     rnn: Literal["lstm", "gru"] = "lstm"
-    width: int = Field(256, ge=8, le=8192)
-    dropout: float = Field(0.45, ge=0, lt=1)
-    feature_dropout: float = Field(0.1, ge=0, lt=1)
+    width: int = Field(256, ge=8, le=8192)  # of the embeddings and the hidden state
+    dropout: float = Field(0.45, ge=0, lt=1)  # of the hidden state; half as much of the words
+    feature_dropout: float = Field(0.1, ge=0, lt=1)  # of the photo's features
+    # a hub model to start them from, such as google-bert/bert-base-uncased
     embeddings: str | None = None
-    context: bool = True
-    attend: bool = True
-    addressing: Literal["described", "feature", "random"] = "described"
+    context: bool = True  # show the photo and the memory at every step, not only at the first
+    attend: bool = True  # attend to all regions when generating a word
+    addressing: Literal["described", "feature", "random"] = "described"  # feature is the paper's
+    # what stands for a retrieved object; DNOC has a placeholder
     proxy: Literal["word", "placeholder"] = "word"

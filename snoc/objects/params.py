@@ -14,8 +14,8 @@ MIN_SIMILARITY = 0.34
 class ObjectParams(Section):
     """`teach` is a `foreach` of dvc.yaml, where an empty one switches its stages off."""
 
-    teach: tuple[Literal["examples"], ...] = Field((), max_length=1)
-    folder: Path | None = None
-    aside: float = Field(0.25, ge=0, le=0.5)
-    replace: bool = False
-    min_similarity: float = Field(0.28, gt=0, lt=1)
+    teach: tuple[Literal["examples"], ...] = Field((), max_length=1)  # [examples] learns them
+    folder: Path | None = None  # a folder of photos for each object, named as the object is
+    aside: float = Field(0.25, ge=0, le=0.5)  # the share of photos that only scores them
+    replace: bool = False  # true: they are the only classes, and the detector only proposes boxes
+    min_similarity: float = Field(0.28, gt=0, lt=1)  # of a region to an object's examples

@@ -10,6 +10,7 @@ from ruamel.yaml.comments import CommentedSeq
 from snoc.runtime.errors import SnocError, did_you_mean
 from snoc.store.files import atomic
 from snoc.workspace.params import check_params, read_yaml
+from snoc.workspace.template import defaults, written
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -19,7 +20,7 @@ def preset_names() -> list[str]:
 
 
 def overlays(names: Iterable[str]) -> list[Mapping[str, Any]]:
-    """Each preset, after those that it lists under `include`."""
+    """Each preset, after the presets under its `include` and the defaults under its `reset`."""
     found: list[Mapping[str, Any]] = []
     for name in names:
         if name not in preset_names():
@@ -28,18 +29,31 @@ def overlays(names: Iterable[str]) -> list[Mapping[str, Any]]:
                 f"The presets are {', '.join(preset_names())}."
             )
         preset = read_yaml(PRESETS / f"{name}.yaml")
-        found += [*overlays(preset.pop("include", [])), preset]
+        found += overlays(preset.pop("include", []))
+        found += [_picked(defaults(), name) for name in preset.pop("reset", [])]
+        found.append(preset)
     return found
+
+
+def _picked(tree: Mapping[str, Any], name: str) -> dict[str, Any]:
+    key, _, rest = name.partition(".")
+    return {key: _picked(tree[key], rest) if rest else tree[key]}
+
+
+def demo_params() -> str:
+    """The params.yaml that a workspace starts with."""
+    values = defaults()
+    _merge(values, overlays(["demo"])[-1])
+    return written(values)
 
 
 def overlaid(path: Path, changes: Iterable[Mapping[str, Any]]) -> Any:
     """The content of params.yaml with the changes made, and with the parameters that it lacks."""
-    demo = read_yaml(PRESETS / "demo.yaml")
-    tree = read_yaml(path) if path.exists() else demo
+    tree = read_yaml(path) if path.exists() else YAML().load(demo_params())
     if not isinstance(tree, dict):
         raise SnocError(f"{path} holds no parameters. Restore it, or delete it and `snoc init .`")
     _fill(tree, _as_without_them(tree))
-    _fill(tree, demo)
+    _fill(tree, defaults())
     for change in changes:
         _merge(tree, change)
     check_params(tree, path)
@@ -58,10 +72,9 @@ def write_params(tree: Any, path: Path) -> None:
 
 def _as_without_them(tree: Mapping[str, Any]) -> dict[str, Any]:
     """Values of newer parameters at which an older workspace's experiment stays what it was."""
-    model = tree.get("model")
-    dropout = model.get("dropout", 0.45) if isinstance(model, dict) else 0.45
+    model = tree["model"] if isinstance(tree.get("model"), dict) else {}
     return {
-        "model": {"feature_dropout": dropout},
+        "model": {"feature_dropout": model.get("dropout", defaults()["model"]["dropout"])},
         "train": {"shrinkage": 0.0},
         "fdm": {"confusion": {"smoothing": 0, "size_ratio": 1e6}, "augment": {"hosts": 1.0}},
     }

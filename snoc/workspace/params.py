@@ -1,6 +1,6 @@
 """params.yaml as one typed, checked tree."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -29,9 +29,10 @@ Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Params(Section):
-    seed: int = Field(ge=0, lt=2**32)
-    source: SourceParams
+    seed: int = Field(0, ge=0, lt=2**32)  # of first weights, dropout, batches and pairs
+    source: SourceParams  # data that a stage makes; with both lists empty, `data` names your own
     data: DataParams
+    # classes that are known by example; `snoc init --objects DIR` sets them up
     objects: ObjectParams = ObjectParams()
     detector: DetectorParams
     encoder: EncoderParams
@@ -118,12 +119,12 @@ def _describe(problem: ErrorDetails) -> str:
     return f"{name or 'The content'} is {problem['input']!r}: {problem['msg']}."
 
 
-def parameter_names(section: type[BaseModel] = Params, prefix: str = "") -> list[str]:
-    names = []
-    for name, field in section.model_fields.items():
-        kind = field.annotation
-        if isinstance(kind, type) and issubclass(kind, Section):
-            names += parameter_names(kind, f"{prefix}{name}.")
-        else:
-            names.append(prefix + name)
-    return names
+def subsections(section: type[Section]) -> dict[str, type[Section]]:
+    kinds = {name: field.annotation for name, field in section.model_fields.items()}
+    return {n: k for n, k in kinds.items() if isinstance(k, type) and issubclass(k, Section)}
+
+
+def parameter_names(section: type[Section] = Params, prefix: str = "") -> Iterator[str]:
+    for name in section.model_fields:
+        inner = subsections(section).get(name)
+        yield from parameter_names(inner, f"{prefix}{name}.") if inner else [prefix + name]

@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 
 from pipeline.ablations import SHARED, VARIANTS
 from pipeline.stage import paths
-from snoc.workspace.overlays import PRESETS, overlaid
+from snoc.workspace.overlays import demo_params, overlaid
 from snoc.workspace.params import NONE, parameter_names, read_yaml
 from tests.pipeline.imports import ROOT, imported_files, parameters_read
 
@@ -73,7 +73,8 @@ def test_every_parameter_that_names_a_file_is_a_dependency():
                 yield f"${{{prefix}{key}}}"
 
     declared = {dependency for stage in STAGES.values() for dependency in stage["deps"]}
-    assert set(files(read_yaml(PRESETS / "demo.yaml"))) <= declared
+    # The download checks a copy of COCO itself, which is far too large for DVC to hash.
+    assert set(files(YAML().load(demo_params()))) - declared == {"${source.local_copy}"}
 
 
 @pytest.mark.parametrize("stage", EXTRACTION)

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 from snoc.runtime.errors import SnocError
-from snoc.workspace.overlays import PRESETS, overlaid, overlays, preset_names, write_params
+from snoc.workspace.overlays import demo_params, overlaid, overlays, preset_names, write_params
 from snoc.workspace.params import Params, load_params, parameter_names, read_yaml
 
-DEMO = (PRESETS / "demo.yaml").read_text("utf-8")
+DEMO = demo_params()
 
 
 @pytest.fixture
@@ -27,6 +29,25 @@ def test_the_demo_lists_every_parameter(path):
     assert sorted(dotted(read_yaml(path))) == sorted(parameter_names())
 
 
+def test_the_file_opens_with_a_dozen_of_them():
+    named = re.findall(r"   ([a-z.]+)   ", DEMO.partition("\n\n")[0])
+    assert len(set(named) & set(parameter_names())) == 12
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "  size: 4  # slots",
+        "  rnn: lstm  # lstm | gru",
+        "  on_bad_image: fail  # fail | skip: what an unreadable photo does",
+        'fixed: []  # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]',
+        "  weights: pipeline/none  # a local file in place of the published weights",
+    ],
+)
+def test_a_line_has_its_value_its_choices_and_its_meaning(line):
+    assert f"{line}\n" in DEMO
+
+
 @pytest.mark.parametrize(
     ("before", "after", "message"),
     [
@@ -39,7 +60,7 @@ def test_the_demo_lists_every_parameter(path):
         ("  size: 4 ", "  size: 50 ", "memory.size is 50, but detector.top keeps only 20 boxes"),
         ("  size: 4 ", "  size: [4 ", "is not valid YAML"),
         ("rnn: lstm", "rnn: rnn", "model.rnn is 'rnn': Input should be 'lstm' or 'gru'"),
-        ("seed: 0 ", "# ", "seed is missing"),
+        ("  images: ", "  # ", "data.images is missing"),
         ("clip: 5.0", "clip: .nan", "train.clip is nan"),
     ],
 )
@@ -78,6 +99,13 @@ def test_the_librarys_defaults_are_the_photos_preset(path):
     for name, field in Params.model_fields.items():
         if name not in ("seed", "source", "data"):
             assert getattr(params, name) == field.annotation(), name
+
+
+def test_photos_leaves_alone_what_no_preset_changes(path):
+    own = {"detector": {"objects": "taught"}, "train": {"self_critical": {"epochs": 3}}}
+    write_params(overlaid(path, [own]), path)
+    params = with_presets(path, "photos")
+    assert (params.detector.objects.name, params.train.self_critical.epochs) == ("taught", 3)
 
 
 def test_an_unknown_preset_is_named():

@@ -31,9 +31,9 @@ class Record:
 class Columns(Section):
     """Columns of a table, or keys of JSON Lines. Image and caption default to the usual names."""
 
-    image: str | None = None
-    caption: str | None = None
-    group: str | None = None  # may also be a key of each image in a COCO or Karpathy file
+    image: str | None = None  # holds the photo's file name
+    caption: str | None = None  # holds its captions
+    group: str | None = None  # photos that share a value here stay in one split
 
 
 class Malformed(Exception):
