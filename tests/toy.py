@@ -86,15 +86,17 @@ def corpus(extra_photos=()):
 
 
 def train(data=None, epochs=120, training=None, **model):
+    from snoc.self_critical import fine_tune
     from snoc.training.trainer import train
 
     params = TrainParams(**{"epochs": epochs, "lr": 0.02, "proxy_rate": 0} | (training or {}))
-    return train(
-        data or corpus(),
-        ModelParams(**{"width": 32, "dropout": 0, "feature_dropout": 0} | model),
-        params,
-        seed=0,
-    )
+    cell = ModelParams(**{"width": 32, "dropout": 0, "feature_dropout": 0} | model)
+    network, curve = train(data or corpus(), cell, params, seed=0)
+    return network, curve + fine_tune(network, data or corpus(), params, seed=0)
+
+
+def tokens(network, words):
+    return [token for word in words for token in network.tokenizer.encode(word)]
 
 
 @cache

@@ -12,6 +12,7 @@ from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
 from snoc.datasets.splits import split
 from snoc.language.lexicon import Lexicon
+from snoc.language.tokenizer import SPECIAL
 from snoc.language.vocabulary import Vocabulary
 from snoc.language.words import words
 from snoc.runtime.errors import SnocError, first_few
@@ -69,7 +70,7 @@ def prepare(
         "photos": {name: len(s) for name, s in splits.items()} | {"donors": len(dataset.donors)},
         "dropped": drops,
         "training_sentences": len(sentences),
-        "vocabulary": len(vocabulary),
+        "vocabulary": len(SPECIAL) + len(vocabulary.words),
         "held_out_objects": [lexicon.names[label] for label in held_out],
         "held_out_words": [
             form
@@ -104,7 +105,7 @@ def _refuse_empty(splits: dict[str, list[Captioned]]) -> None:
 def _leaks(dataset: Dataset, tolerated: bool) -> list[str]:
     """Names of held-out objects among all tokens of the training sentences, however rare."""
     mention = dataset.vocabulary.lexicon.mention
-    tokens = {*dataset.vocabulary.tokens, *(t for s in dataset.sentences for t in s.tokens)}
+    tokens = {*dataset.vocabulary.words, *(t for s in dataset.sentences for t in s.tokens)}
     leaks = sorted(t for t in tokens if (m := mention(t)) and m.label in dataset.held_out)
     if leaks and not tolerated:
         raise SnocError(f"Names of held-out objects reached training: {first_few(leaks)}.")

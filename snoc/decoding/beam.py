@@ -8,24 +8,27 @@ slot) adds that constraint to the set.
 Shapes: B inputs, S states, K beams, C constraints, A tokens, N live hypotheses, T steps.
 """
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import torch
 from torch import Tensor
 
-from snoc.language.vocabulary import END, PAD, START
+from snoc.language.tokenizer import END, PAD, START
 
-State = tuple[Tensor, ...]
+State = TypeVar("State")
 NEVER = -torch.inf
 
 
-class Step(Protocol):
+class Step(Protocol[State]):
     def __call__(self, tokens: Tensor, owners: Tensor, state: State, /) -> tuple[Tensor, State]:
         """Score the next token: (N,), (N,), state -> (N, A), state.
 
-        `owners` says which of the B inputs each hypothesis continues. Every tensor of the state
-        has one row a hypothesis. A score of -inf forbids a token.
+        `owners` says which of the B inputs each hypothesis continues. A score of -inf forbids a
+        token.
         """
+
+    def reorder(self, state: State, rows: Tensor, /) -> State:
+        """The state of the hypotheses that go on. One that forks comes several times."""
 
 
 class Found(NamedTuple):
@@ -34,21 +37,20 @@ class Found(NamedTuple):
 
 
 def beam_search(
-    step: Step,
+    step: Step[State],
     state: State,
+    groups: Tensor,
     beam: int,
     max_length: int,
     length_penalty: float = 0.0,
-    groups: Tensor | None = None,
 ) -> Found:
-    """The best sentence of at most `max_length` tokens for each row of the initial `state`.
+    """The best sentence of at most `max_length` tokens for each input, from its first `state`.
 
     `groups` (B, A) holds the number, from 1, of the constraint that each token meets, or 0. The
     winner meets as many constraints as any sentence found, and among those has the best score
     divided by its length to the power of `length_penalty`.
     """
-    batch, device = len(state[0]), state[0].device
-    constraints = 0 if groups is None else int(groups.max())
+    batch, device, constraints = len(groups), groups.device, int(groups.max())
     states = 1 << constraints
     bits = torch.tensor([0] + [1 << c for c in range(constraints)], device=device)
     # The state that each candidate of an input leads to: (S K (C+1) K,)
@@ -72,7 +74,7 @@ def beam_search(
         gains = totals.new_full((batch * width, constraints + 1, beam), NEVER)
         gains[:, 0, 0] = 0  # A finished sentence keeps its place, and grows by PAD.
         choices = torch.full_like(gains, PAD, dtype=torch.long)
-        owned = None if groups is None else groups[live // width]
+        owned = groups[live // width]
         gains[live], choices[live] = _best_of_each_group(log_probs, owned, constraints, beam)
 
         candidates = (totals[:, None, None] + gains).view(batch, 1, -1)
@@ -87,8 +89,7 @@ def beam_search(
         previous, live = live, going.nonzero()[:, 0]
         if not len(live):
             break
-        rows = torch.searchsorted(previous, parents[live])
-        state = tuple(part[rows] for part in state)
+        state = step.reorder(state, torch.searchsorted(previous, parents[live]))
 
     lengths = (tokens[:, 1:] != PAD).sum(1).clamp(min=1)
     met = torch.tensor([s.bit_count() for s in range(states)], device=device)
@@ -97,11 +98,11 @@ def beam_search(
 
 
 def _best_of_each_group(
-    log_probs: Tensor, groups: Tensor | None, constraints: int, beam: int
+    log_probs: Tensor, groups: Tensor, constraints: int, beam: int
 ) -> tuple[Tensor, Tensor]:
     """The K best tokens that meet no constraint, and that meet each one: (N, A) -> (N, C+1, K)."""
     grouped = log_probs[:, None]
-    if groups is not None:
+    if constraints:
         numbers = torch.arange(constraints + 1, device=groups.device)
         grouped = grouped.masked_fill(groups[:, None] != numbers[:, None], NEVER)
     if (shortfall := beam - log_probs.shape[1]) > 0:

@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from snoc.decoding.beam import NEVER, State, Step
 from snoc.decoding.params import DecodeParams
 from snoc.memory.slots import distinct
 from snoc.scene.detections import EMPTY, Ints
@@ -13,7 +12,7 @@ from snoc.scene.regions import Regions
 
 def required_objects(regions: Regions, novel: list[int], params: DecodeParams) -> Ints:
     """The surest novel classes of each photo, padded with EMPTY: (P, C)."""
-    wanted = distinct(regions) & np.isin(regions.labels, novel)
+    wanted = distinct(regions) & np.isin(regions.labels, novel if params.constrain else [])
     wanted &= (regions.scores >= params.min_score) & (regions.areas >= params.min_area)
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
     wanted &= ~np.tril(same_class & wanted[:, None], -1).any(-1)
@@ -29,18 +28,3 @@ def constraint_groups(objects: Tensor, required: Tensor) -> Tensor:
     """
     meets = (objects[:, :, None] == required[:, None]) & (required != EMPTY)[:, None]
     return (meets * torch.arange(1, required.shape[1] + 1, device=objects.device)).sum(-1)
-
-
-def only_where_likely(step: Step, groups: Tensor, min_probability: float) -> Step:
-    """Forbid meeting a constraint at a place where the model finds its object unlikely.
-
-    A search that must name a bottle somewhere will write "people sitting on a bottle". With no
-    likely place for it, the constraint stays unmet.
-    """
-
-    def guarded(actions: Tensor, owners: Tensor, state: State) -> tuple[Tensor, State]:
-        scores, state = step(actions, owners, state)
-        forced = (groups[owners] > 0) & (scores.exp() < min_probability)
-        return scores.masked_fill(forced, NEVER), state
-
-    return guarded

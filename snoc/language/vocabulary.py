@@ -1,4 +1,4 @@
-"""The tokens that a model can write, and which objects it has a word for."""
+"""The names of the objects that a model knows, and which of them its training sentences use."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -7,15 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from snoc.language.lexicon import Lexicon, Noun, ObjectNames, normalise, refuse_alike
-
-PAD, START, END, UNKNOWN = range(4)
-SPECIAL = ["<pad>", "<start>", "<end>", "<unknown>"]
-NO_WORD = -1
+from snoc.language.tokenizer import SPECIAL
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    tokens: list[str]  # an object's phrase ("hot dog") is one token
+    words: list[str]  # of the training sentences; an object's phrase ("hot dog") is one
     lexicon: Lexicon  # the detector's classes, in the order of its labels
     spoken: list[Noun]  # what a caption calls each class: "table" for "dining table"
     seen: list[bool]  # whether real training sentences name the class; the others are novel
@@ -42,18 +39,13 @@ class Vocabulary:
             spoken.append(max(uses, key=uses.__getitem__) if seen[-1] else names.nouns[0])
             if seen[-1]:
                 tokens.add(normalise(spoken[-1].singular))
-        return cls([*SPECIAL, *sorted(tokens)], lexicon, spoken, seen)
-
-    def __len__(self) -> int:
-        return len(self.tokens)
-
-    def encode(self, sentence: Iterable[str]) -> list[int]:
-        return [self._indices.get(token, UNKNOWN) for token in sentence]
+        return cls(sorted(tokens), lexicon, spoken, seen)
 
     @cached_property
-    def object_words(self) -> list[int]:
-        """The token of each class, or NO_WORD for one that needs a proxy."""
-        return [self._indices.get(normalise(noun.singular), NO_WORD) for noun in self.spoken]
+    def wordless(self) -> list[int]:
+        """The classes whose noun is not among the words, so that they need a proxy."""
+        nouns = [normalise(noun.singular) for noun in self.spoken]
+        return [label for label, noun in enumerate(nouns) if noun not in self._known]
 
     @property
     def novel(self) -> list[int]:
@@ -62,8 +54,7 @@ class Vocabulary:
     def extended(self, labels: Iterable[int]) -> "Vocabulary":
         """With the singular and plural of some novel objects, to train on made-up sentences."""
         added = {normalise(form) for label in labels for form in self.spoken[label]}
-        tokens = [*self.tokens, *sorted(added - {*self.tokens})]
-        return replace(self, tokens=tokens)
+        return replace(self, words=[*self.words, *sorted(added - self._known)])
 
     def including(self, names: Iterable[str]) -> "Vocabulary":
         """With the objects that it lacks after its own. They are novel unless it has their word."""
@@ -71,10 +62,10 @@ class Vocabulary:
         added = [ObjectNames.of(name) for name in unknown.values()]
         nouns = [names.nouns[0] for names in added]
         return Vocabulary(
-            self.tokens,
+            self.words,
             Lexicon([*self.lexicon.objects, *added]),
             [*self.spoken, *nouns],
-            [*self.seen, *(normalise(noun.singular) in self._indices for noun in nouns)],
+            [*self.seen, *(normalise(noun.singular) in self._known for noun in nouns)],
         )
 
     def taught(self, names: Sequence[str]) -> "Vocabulary":
@@ -97,18 +88,19 @@ class Vocabulary:
                 self.lexicon.objects, self.spoken, self.seen, strict=True
             )
         ]
-        return {"tokens": self.tokens, "objects": objects}
+        return {"tokens": [*SPECIAL, *self.words], "objects": objects}
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Vocabulary":
         objects = content["objects"]
         names = [ObjectNames(o["name"], tuple(Noun(*n) for n in o["nouns"])) for o in objects]
         spoken = [Noun(*o["spoken"]) for o in objects]
-        return cls(content["tokens"], Lexicon(names), spoken, [o["seen"] for o in objects])
+        words = content["tokens"][len(SPECIAL) :]
+        return cls(words, Lexicon(names), spoken, [o["seen"] for o in objects])
 
     @cached_property
-    def _indices(self) -> dict[str, int]:
-        return {token: index for index, token in enumerate(self.tokens)}
+    def _known(self) -> set[str]:
+        return set(self.words)
 
 
 def _as_given(name: str, names: ObjectNames) -> Noun:

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from snoc.language.vocabulary import NO_WORD, PAD, Vocabulary
+from snoc.language.tokenizer import PAD, UNKNOWN
 from snoc.memory.scenes import Scenes
 from snoc.runtime.device import to_device
-from snoc.scene.detections import EMPTY
+from snoc.scene.detections import EMPTY, Ints
 
 # A slot's score, the root of its box's area, and the logarithm of 1 + its count.
 TRAITS, TYPICAL_TRAITS, TRAIT_SPREADS = 3, (0.9, 0.4, 0.9), (0.125, 0.25, 0.33)
@@ -26,13 +26,13 @@ class SceneBatch(NamedTuple):
     traits: Tensor  # (B, M, TRAITS): how sure, how large, how many
 
     @classmethod
-    def of(cls, scenes: Scenes, vocabulary: Vocabulary, device: torch.device) -> "SceneBatch":
+    def of(cls, scenes: Scenes, class_tokens: Ints, device: torch.device) -> "SceneBatch":
+        """`class_tokens` (C,) holds the token of each class's noun, or UNKNOWN."""
         regions, memory = scenes.regions, scenes.memory
         slots = np.arange(len(scenes))[:, None], memory.places
         filled = memory.labels != EMPTY
-        object_words = np.array(vocabulary.object_words)
-        proxy_words = np.where(filled, object_words[memory.proxies], PAD)
-        words = np.where(filled, object_words[memory.labels], PAD)
+        proxy_words = np.where(filled, class_tokens[memory.proxies], PAD)
+        words = np.where(filled, class_tokens[memory.labels], PAD)
         traits = [regions.scores[slots], np.sqrt(regions.areas[slots]), np.log1p(memory.counts)]
 
         def tensor(array: np.ndarray, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -44,7 +44,7 @@ class SceneBatch(NamedTuple):
             scores=tensor(regions.scores * (regions.labels != EMPTY)),
             keys=tensor(scenes.bank.regions[regions.ids[slots]]),
             labels=tensor(memory.labels, torch.long),
-            words=tensor(np.where(words == NO_WORD, proxy_words, words), torch.long),
+            words=tensor(np.where(words == UNKNOWN, proxy_words, words), torch.long),
             proxy_words=tensor(proxy_words, torch.long),
             traits=tensor((np.stack(traits, -1) - TYPICAL_TRAITS) / TRAIT_SPREADS),
         )

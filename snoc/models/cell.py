@@ -1,22 +1,24 @@
 """The interface that teacher forcing, sampling and every search share.
 
-A cell reads and predicts actions. The first V are the vocabulary's tokens. A cell with a memory
+A cell reads and predicts actions. The first V are its tokenizer's tokens. A cell with a memory
 adds two for each slot m: V + 2m retrieves its object, and V + 2m + 1 retrieves it in the plural.
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from snoc.language.tokenizer import Tokenizer, WordTokenizer
+from snoc.language.vocabulary import Vocabulary
 from snoc.models.batch import SceneBatch, SentenceBatch
 from snoc.models.params import ModelParams
 
 MASKED = -1e4  # a logit that no softmax picks, and that keeps gradients finite
 
 Context = dict[str, Tensor]  # fixed for a photo; one row each
-State = tuple[Tensor, ...]  # changes at every step; one row a sentence
+State = Any  # changes at every step; by default, tensors with one row a sentence
 
 
 class Sizes(NamedTuple):
@@ -50,17 +52,22 @@ def normalised(values: Tensor) -> Tensor:
     return nn.functional.layer_norm(values, values.shape[-1:])
 
 
+def rows_of(context: Context, owners: Tensor) -> Context:
+    """With one row for each sentence, where `owners` says which photo it is about."""
+    return {name: value[owners] for name, value in context.items()}
+
+
 class Cell(nn.Module, ABC):
     def __init__(self, params: ModelParams, sizes: Sizes) -> None:
         super().__init__()
         self.params, self.sizes = params, sizes
-        self.standard_feature = Standardise(sizes.feature)
-        self.standard_region = Standardise(sizes.region)
-        self.drop = nn.Dropout(params.dropout)
-        self.drop_features = nn.Dropout(params.feature_dropout)
-        self.embed = nn.Embedding(sizes.vocabulary, params.width)
-        self.to_words = nn.Linear(params.width, sizes.vocabulary)
-        nn.init.normal_(self.embed.weight, std=0.1)
+
+    @abstractmethod
+    def tokenizer(self, vocabulary: Vocabulary) -> Tokenizer: ...
+
+    @abstractmethod
+    def initialise(self, sample: SceneBatch) -> None:
+        """Before training, take what it needs from some training photos."""
 
     @abstractmethod
     def begin(self, scene: SceneBatch) -> tuple[Context, State]: ...
@@ -72,6 +79,10 @@ class Cell(nn.Module, ABC):
         T is a sentence's length in teacher forcing, and 1 in a search.
         """
 
+    def reorder(self, state: State, rows: Tensor) -> State:
+        """The state of these sentences, which may repeat: a beam drops some and forks others."""
+        return tuple(part[rows] for part in state)
+
     def actions(self, sentences: SentenceBatch, scene: SceneBatch) -> Tensor:
         """The actions that spell the sentences: (B, T)."""
         return sentences.words
@@ -79,3 +90,34 @@ class Cell(nn.Module, ABC):
     def retrievable(self, scene: SceneBatch) -> Tensor:
         """The class of each action past the vocabulary: (B, A - V)."""
         return scene.labels[:, :0]
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        """All that training changes, and so all that is saved."""
+        frozen = {name for name, weights in self.named_parameters() if not weights.requires_grad}
+        return {name: value for name, value in self.state_dict().items() if name not in frozen}
+
+    def restore(self, weights: dict[str, Tensor]) -> None:
+        if odd := weights.keys() ^ self.trained_weights().keys():
+            raise KeyError(min(odd))
+        self.load_state_dict(weights, strict=False)
+
+
+class WordCell(Cell):
+    """A cell that learns from nothing, with a token for each word of its training sentences."""
+
+    def __init__(self, params: ModelParams, sizes: Sizes) -> None:
+        super().__init__(params, sizes)
+        self.standard_feature = Standardise(sizes.feature)
+        self.standard_region = Standardise(sizes.region)
+        self.drop = nn.Dropout(params.dropout)
+        self.drop_features = nn.Dropout(params.feature_dropout)
+        self.embed = nn.Embedding(sizes.vocabulary, params.width)
+        self.to_words = nn.Linear(params.width, sizes.vocabulary)
+        nn.init.normal_(self.embed.weight, std=0.1)
+
+    def tokenizer(self, vocabulary: Vocabulary) -> Tokenizer:
+        return WordTokenizer(vocabulary.words)
+
+    def initialise(self, sample: SceneBatch) -> None:
+        self.standard_feature.fit(sample.feature)
+        self.standard_region.fit(sample.regions[sample.scores > 0])

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from snoc.models.batch import SceneBatch
-from snoc.models.cell import MASKED, Cell, Context, Sizes, State, normalised
+from snoc.models.cell import MASKED, Context, Sizes, State, WordCell, normalised
 from snoc.models.params import ModelParams
 
 # Weights beside a word's embedding, and beside the hidden state. Both were chosen on val.
@@ -12,7 +12,7 @@ SUMMARY_WEIGHT = 0.35
 GLIMPSE_WEIGHT = 0.5
 
 
-class LRCN(Cell):
+class LRCN(WordCell):
     def __init__(self, params: ModelParams, sizes: Sizes) -> None:
         super().__init__(params, sizes)
         self.see = nn.Linear(sizes.feature, params.width)

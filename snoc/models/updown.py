@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from snoc.models.batch import SceneBatch
-from snoc.models.cell import MASKED, Cell, Context, Sizes, State, normalised
+from snoc.models.cell import MASKED, Context, Sizes, State, WordCell, normalised
 from snoc.models.params import ModelParams
 
 
-class UpDown(Cell):
+class UpDown(WordCell):
     """One LSTM chooses which regions to attend to, and a second one writes.
 
     It sees the photo through its regions alone. Where the original concatenates an LSTM's

@@ -1,14 +1,15 @@
 """Training sentences as arrays, and the batches that an epoch draws from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from snoc.datasets.dataset import Sentence
-from snoc.language.vocabulary import END, PAD, Vocabulary
+from snoc.language.tokenizer import END, PAD
 from snoc.models.batch import SentenceBatch
+from snoc.models.network import Network
 from snoc.runtime.device import to_device
 from snoc.scene.detections import EMPTY, Ints
 
@@ -22,23 +23,14 @@ class Examples:
     lengths: Ints  # (N,): with END
 
     @classmethod
-    def of(
-        cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, max_length: int
-    ) -> "Examples":
+    def of(cls, sentences: Sequence[Sentence], network: Network, max_length: int) -> "Examples":
         """A longer sentence is cut, and has no END: the model should not learn to stop there."""
         table = np.zeros((3, len(sentences), max_length + 1), np.int32)
-        words, labels, plural = table
+        words, labels, _ = table
         words[:], labels[:] = PAD, EMPTY
-        for index, (_, tokens) in enumerate(sentences):
-            encoded = [*vocabulary.encode(tokens), END][: max_length + 1]
-            words[index, : len(encoded)] = encoded
-            for place, token in enumerate(tokens[: len(encoded)]):
-                if mention := vocabulary.lexicon.mention(token):
-                    labels[index, place] = mention.label
-                    ambiguous = vocabulary.spoken[mention.label] == (token, token)
-                    plural[index, place] = mention.plural or (
-                        ambiguous and not _one(tokens[:place])
-                    )
+        for index, (_, sentence) in enumerate(sentences):
+            tokens = [*_tokens(sentence, network), (END, EMPTY, False)][: max_length + 1]
+            table[:, index, : len(tokens)] = np.transpose(tokens)
         return cls(np.array([s.row for s in sentences], np.intp), table, (words != PAD).sum(1))
 
     def __len__(self) -> int:
@@ -54,6 +46,16 @@ class Examples:
     def sentences(self, batch: Ints, device: torch.device) -> SentenceBatch:
         table = self.table[:, batch, : self.lengths[batch].max()]
         return SentenceBatch(*to_device(table, device).long())
+
+
+def _tokens(sentence: Sequence[str], network: Network) -> Iterator[tuple[int, int, bool]]:
+    """Each token, the class that its word names, and whether it names several."""
+    vocabulary = network.vocabulary
+    for place, word in enumerate(sentence):
+        label, plural = vocabulary.lexicon.mention(word) or (EMPTY, False)
+        if label != EMPTY and vocabulary.spoken[label] == (word, word):
+            plural = plural or not _one(sentence[:place])
+        yield from ((token, label, plural) for token in network.tokenizer.encode(word))
 
 
 def _one(before: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import nll_loss, pad
 
-from snoc.language.vocabulary import PAD, START
+from snoc.language.tokenizer import PAD, START
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch, SentenceBatch
 from snoc.models.network import Network

@@ -3,6 +3,7 @@
 import logging
 import math
 import pickle
+import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
 
+from snoc.models.cell import Cell
 from snoc.runtime.console import progress
 from snoc.store.files import atomic
+from snoc.training.params import TrainParams
 from snoc.training.steps import Objective, Stepper
 
 log = logging.getLogger(__name__)
@@ -32,7 +34,12 @@ class Plan(NamedTuple):
     shrinkage: float
     clip: float
     seed: int
-    half: bool  # precision, on a GPU
+    half_precision: bool  # on a GPU
+
+    @classmethod
+    def of(cls, params: TrainParams, seed: int) -> "Plan":
+        shared = params.model_dump(include=set(cls._fields))
+        return cls(**shared, cosine=params.schedule == "cosine", seed=seed)
 
     def rate(self, done: float) -> float:
         """The learning rate once this share of training is done."""
@@ -52,10 +59,11 @@ def _flushing_denormals() -> Iterator[None]:
 
 
 @_flushing_denormals()
-def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Path) -> Curve:
-    optimiser = torch.optim.Adam(model.parameters(), weight_decay=plan.weight_decay, fused=True)
+def optimise(model: Cell, objective: Objective, plan: Plan, checkpoint: Path) -> Curve:
+    trained = [weights for weights in model.parameters() if weights.requires_grad]
+    optimiser = torch.optim.Adam(trained, weight_decay=plan.weight_decay, fused=True)
     curve = _resume(checkpoint, model, optimiser)
-    stepper = Stepper(optimiser, objective, plan.clip, plan.half)
+    stepper = Stepper(optimiser, objective, plan.clip, plan.half_precision)
     steps = len(objective.batches(np.random.default_rng(0)))
     remaining = range(len(curve) * steps, plan.epochs * steps)
     for step in progress(remaining, objective.name, "batch"):
@@ -67,18 +75,20 @@ def optimise(model: nn.Module, objective: Objective, plan: Plan, checkpoint: Pat
             model.train()
         rate = optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
         stepper.backward(*next(batches))
-        for weights in model.parameters():  # AdamW's decay, beside the L2 penalty of the papers
+        for weights in trained:  # AdamW's decay, beside the L2 penalty of the papers
             weights.data.mul_(1 - rate * plan.shrinkage)
         stepper.step()
         if index == steps - 1:
             model.eval()
             curve.append({"epoch": epoch + 1, **objective.report()})
             with atomic(checkpoint) as scratch, scratch.open("wb") as file:
-                torch.save([model.state_dict(), optimiser.state_dict(), curve], file)
+                torch.save([model.trained_weights(), optimiser.state_dict(), curve], file)
+    shutil.rmtree(checkpoint.parent, ignore_errors=True)
+    model.eval()
     return curve
 
 
-def _resume(checkpoint: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> Curve:
+def _resume(checkpoint: Path, model: Cell, optimiser: torch.optim.Optimizer) -> Curve:
     try:
         with zipfile.ZipFile(checkpoint) as archive:
             if archive.testzip():  # torch.load does not check the archive's checksums.
@@ -86,7 +96,7 @@ def _resume(checkpoint: Path, model: nn.Module, optimiser: torch.optim.Optimizer
         saved: list[Any] = torch.load(checkpoint, "cpu", weights_only=True)
     except (OSError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError):
         return []
-    model.load_state_dict(saved[0])
+    model.restore(saved[0])
     optimiser.load_state_dict(saved[1])
     log.info(f"Resuming after epoch {len(saved[2])}.")
     return list(saved[2])

@@ -49,7 +49,7 @@ def test_a_photo_that_names_a_held_out_object_becomes_a_donor_without_its_captio
     dataset, _, summary = run(novel=["couch", "racket"])
     assert dataset.splits["train"].ids == [1]
     assert dataset.donors == [0, 2]
-    assert dataset.vocabulary.tokens[4:] == ["a", "hot dog"]
+    assert dataset.vocabulary.words == ["a", "hot dog"]
     assert summary["dropped"]["train_naming_a_held_out_object"] == 2
 
 

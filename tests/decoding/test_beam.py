@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from snoc.decoding.beam import NEVER, beam_search
-from snoc.language.vocabulary import END, PAD, START
+from snoc.language.tokenizer import END, PAD, START
 
 WORDS, TOKENS, LENGTH, INPUTS = [3, 4, 5, 6], 7, 3, 6
 EVERY_SENTENCE = 1 + 4 + 16 + 64
@@ -17,11 +17,23 @@ def random_model(seed):
     return logits.log_softmax(-1)
 
 
-def search(table, beam, **options):
-    def step(tokens, owners, state):
-        return table[owners, state[0], tokens], (tokens,)
+class TableStep:
+    """Its state is the token before the last."""
 
-    found = beam_search(step, (torch.full((len(table),), START),), beam, LENGTH, **options)
+    def __init__(self, table):
+        self.table = table
+
+    def __call__(self, tokens, owners, before):
+        return self.table[owners, before, tokens], tokens
+
+    def reorder(self, before, rows):
+        return before[rows]
+
+
+def search(table, beam, groups=None, length_penalty=0):
+    groups = torch.zeros(len(table), TOKENS, dtype=torch.long) if groups is None else groups
+    start = torch.full((len(table),), START)
+    found = beam_search(TableStep(table), start, groups, beam, LENGTH, length_penalty)
     return [[token for token in row if token != PAD] for row in found.tokens.tolist()], found.scores
 
 

@@ -1,12 +1,11 @@
 from dataclasses import replace
 
 import pytest
-import torch
 
-from snoc.decoding.captions import decode, spell
-from snoc.decoding.constraints import only_where_likely, required_objects
+from snoc.decoding.captions import decode
+from snoc.decoding.constraints import required_objects
 from snoc.decoding.params import DecodeParams
-from snoc.decoding.step import switched
+from snoc.decoding.spelling import spell
 from snoc.scene.detections import EMPTY
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, TRUCK
@@ -44,8 +43,8 @@ def test_a_placeholder_model_claims_no_proxy():
 def test_a_generated_name_is_written_as_it_was_given():
     vocabulary = toy.dataset().vocabulary.taught(["Wi-Fi Cam"])
     vocabulary = vocabulary.extended([vocabulary.lexicon.label("Wi-Fi Cam")])
-    actions = vocabulary.encode(["two", "wi fi cams"])
     network = replace(toy.network(), vocabulary=vocabulary)
+    actions = toy.tokens(network, ["two", "wi fi cams"])
     assert spell(actions, [0, 0], network, toy.scenes([[]]), 0).text == "two Wi-Fi Cams"
 
 
@@ -62,15 +61,6 @@ def test_constraints_name_what_the_model_would_leave_out():
 
     assert not all(names_both(novel_bonus=0))
     assert all(names_both(novel_bonus=0, constrain=True, min_probability=0))
-
-
-def test_a_constraint_cannot_be_met_where_its_object_is_unlikely():
-    def step(actions, owners, state):
-        return torch.tensor([[0.01, 0.04, 0.15, 0.8]]).log(), state
-
-    guarded = only_where_likely(step, torch.tensor([[0, 1, 1, 0]]), min_probability=0.1)
-    scores, _ = guarded(torch.tensor([0]), torch.tensor([0]), ())
-    torch.testing.assert_close(scores.exp(), torch.tensor([[0.01, 0, 0.15, 0.8]]))
 
 
 def test_no_object_is_named_twice():
@@ -93,8 +83,7 @@ def test_no_object_is_named_twice():
     ],
 )
 def test_the_true_name_comes_back_by_slot_and_agrees_with_its_sentence(photo, template, text):
-    vocabulary = toy.dataset().vocabulary
-    tokens = [*vocabulary.tokens, "<0>", "<0s>", "<1>", "<1s>"]
+    tokens = [*map(str.strip, toy.network().tokenizer.pieces), "<0>", "<0s>", "<1>", "<1s>"]
     actions = [tokens.index(token) for token in template.split()]
     assert spell(actions, [0] * len(actions), toy.network(), toy.scenes([photo]), 0).text == text
 
@@ -111,9 +100,3 @@ def test_the_true_name_comes_back_by_slot_and_agrees_with_its_sentence(photo, te
 def test_constraints_are_the_sure_distinct_novel_objects(photo, required):
     params = DecodeParams(min_score=0.9, max_constraints=2)
     assert required_objects(toy.regions([photo]), [BUS, ORANGE], params).tolist() == [required]
-
-
-def test_the_best_slot_competes_on_the_whole_switch():
-    retrievals = torch.tensor([[0.3, 0.1, 0.2, 0.0], [0.0, 0.0, 0.0, 0.0]]).log()
-    expected = torch.tensor([[0.6, 0.2, 0.4, 0.0], [0.0, 0.0, 0.0, 0.0]])
-    torch.testing.assert_close(switched(retrievals).exp(), expected)

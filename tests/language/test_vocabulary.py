@@ -3,7 +3,8 @@ import json
 import pytest
 
 from snoc.language.lexicon import Lexicon
-from snoc.language.vocabulary import NO_WORD, SPECIAL, UNKNOWN, Vocabulary
+from snoc.language.tokenizer import UNKNOWN, WordTokenizer
+from snoc.language.vocabulary import Vocabulary
 
 CAPTIONS = ["a hot dog on a table", "hot dogs on a table", "a dining table", "a cat on a sofa"]
 
@@ -14,13 +15,14 @@ def vocabulary():
 
 
 def test_rare_words_are_unknown_and_a_phrase_is_one_token():
-    assert vocabulary().tokens == [*SPECIAL, "a", "hot dog", "on", "table"]
-    assert vocabulary().encode(["a", "cat", "hot dog"]) == [4, UNKNOWN, 5]
+    assert vocabulary().words == ["a", "hot dog", "on", "table"]
+    encode = WordTokenizer(vocabulary().words).encode
+    assert [encode("a"), encode("cat"), encode("hot dog")] == [[4], [UNKNOWN], [5]]
 
 
 def test_an_object_is_novel_when_too_few_sentences_name_it():
     assert vocabulary().novel == [2, 3, 4]
-    assert vocabulary().object_words == [5, 7, NO_WORD, NO_WORD, NO_WORD]
+    assert vocabulary().wordless == [2, 3, 4]
 
 
 def test_a_seen_object_is_called_what_the_captions_call_it():
@@ -30,14 +32,14 @@ def test_a_seen_object_is_called_what_the_captions_call_it():
 
 def test_an_extended_vocabulary_has_words_for_an_object_that_stays_novel():
     extended = vocabulary().extended([4])
-    assert extended.tokens[-2:] == ["tennis racket", "tennis rackets"]
-    assert (extended.object_words[4], extended.novel) == (8, [2, 3, 4])
+    assert extended.words[-2:] == ["tennis racket", "tennis rackets"]
+    assert (extended.wordless, extended.novel) == ([2, 3], [2, 3, 4])
 
 
 def test_a_vocabulary_survives_json():
     before = vocabulary()
     after = Vocabulary.from_json(json.loads(json.dumps(before.to_json())))
-    assert (after.tokens, after.spoken, after.seen) == (before.tokens, before.spoken, before.seen)
+    assert (after.words, after.spoken, after.seen) == (before.words, before.spoken, before.seen)
     assert after.lexicon.named("two sofas and a racquet") == [3, 4]
 
 
@@ -60,4 +62,4 @@ def test_a_taught_object_is_novel_and_is_written_as_given(name, one, many):
     vocabulary = trained.taught([name])
     label = vocabulary.lexicon.label(name)
     assert (vocabulary.spoken[label], vocabulary.seen[label]) == ((one, many), False)
-    assert vocabulary.tokens == trained.tokens
+    assert vocabulary.words == trained.words

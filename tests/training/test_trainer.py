@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
-from snoc.language.vocabulary import END, PAD
+from snoc.language.tokenizer import END, PAD
 from snoc.scene.detections import EMPTY
 from snoc.training.corpus import Corpus
 from snoc.training.examples import Examples
@@ -74,16 +75,15 @@ def test_val_sentences_never_steer_training():
 
 def test_an_epoch_draws_every_sentence_once():
     sentences = [Sentence(0, ["a"] * (1 + i % 9)) for i in range(333)]
-    examples = Examples.of(sentences, toy.dataset().vocabulary, 20)
+    examples = Examples.of(sentences, toy.network(), 20)
     batches = examples.batches(8, np.random.default_rng(0))
     assert sorted(np.concatenate(batches)) == list(range(333))
     assert sum(len(b) * examples.lengths[b].max() for b in batches) < 1.1 * examples.lengths.sum()
 
 
 def test_a_sentence_that_is_cut_has_no_end():
-    vocabulary = toy.dataset().vocabulary
-    (a,) = vocabulary.encode(["a"])
-    examples = Examples.of([Sentence(0, ["a"] * n) for n in (1, 2, 5)], vocabulary, max_length=2)
+    (a,) = toy.network().tokenizer.encode("a")
+    examples = Examples.of([Sentence(0, ["a"] * n) for n in (1, 2, 5)], toy.network(), max_length=2)
     assert examples.table[0].tolist() == [[a, END, PAD], [a, a, END], [a, a, a]]
 
 
@@ -115,10 +115,22 @@ def test_embeddings_can_start_from_bert():
     )
     vectors = torch.nn.functional.normalize(network.cell.embed.weight)
     for singular, plural in (("truck", "trucks"), ("apple", "apples")):
-        word, nearest = network.vocabulary.encode([singular, plural])
+        word, nearest = toy.tokens(network, [singular, plural])
         assert (vectors @ vectors[word]).topk(2).indices.tolist() == [word, nearest]
 
 
 def test_training_leaves_the_processors_arithmetic_as_it_was():
     toy.train(epochs=1)
     assert np.nextafter(0.0, 1.0) > 0
+
+
+def test_frozen_weights_are_neither_decayed_nor_saved(monkeypatch, tmp_path):
+    def freezing(cell, sample):
+        cell.see.weight.requires_grad_(False).fill_(0.5)
+
+    monkeypatch.setattr("snoc.models.cell.WordCell.initialise", freezing)
+    network, _ = toy.train(epochs=2, training={"shrinkage": 1, "weight_decay": 1})
+    assert network.cell.see.weight.unique().tolist() == [0.5]
+    network.save(tmp_path)
+    saved = load_file(tmp_path / "weights.safetensors")
+    assert ("see.weight" in saved, "see.bias" in saved) == (False, True)

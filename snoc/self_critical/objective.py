@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from snoc.decoding.captions import spell
-from snoc.language.vocabulary import END, PAD, START
+from snoc.decoding.spelling import spell
+from snoc.language.tokenizer import END, PAD, START
 from snoc.language.words import sentence, words
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
@@ -43,7 +43,7 @@ class SelfCritical:
         for row, tokens in corpus.sentences:
             references[row].append(sentence(tokens))
         nouns = [form for noun in corpus.vocabulary.spoken for form in noun]
-        sayable = [*corpus.vocabulary.tokens, *nouns, "a an"]
+        sayable = [*corpus.vocabulary.words, *nouns, "a an"]
         with _REWARDS[params.self_critical.reward](list(references.values()), sayable) as reward:
             yield cls(network, corpus.scenes.take(list(references)), reward, params)
 
