@@ -1,16 +1,22 @@
-# The pipeline; docs/architecture.md explains it. A stage lists just the parameters and modules
-# that it uses (tests/pipeline/test_declarations.py checks both), so a change reruns little.
+# The pipeline; docs/architecture.md explains it. A stage lists its data, then its script and the
+# packages that it imports (tests/pipeline/test_declarations.py checks them and its parameters).
 # DVC's run cache ignores any key called `size` inside a section, so those are listed apart too.
 stages:
+  foundations:
+    # Every stage stands on these packages, and lists their checksums in their place.
+    cmd: python -m pipeline.foundations
+    deps: [
+      pipeline/foundations.py, pipeline/stage,
+      snoc/runtime, snoc/scene, snoc/store, snoc/language, snoc/datasets]
+    outs: [data/foundations.json]
+
   draw:
     # Draw the demo's scenes.
     foreach: ${source.draw}
     do:
       cmd: python -m pipeline.draw
       params: [source.scenes, data.novel]
-      deps: [
-        pipeline/draw.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-        snoc/datasets/demo.py, snoc/language]
+      deps: [data/foundations.json, pipeline/draw.py]
       outs: [data/demo]
 
   download:
@@ -19,9 +25,7 @@ stages:
     do:
       cmd: python -m pipeline.download
       params: [source.download, source.local_copy]
-      deps: [
-        pipeline/download.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-        snoc/datasets]
+      deps: [data/foundations.json, pipeline/download.py]
       outs:
         - data/coco: {cache: false}
 
@@ -32,8 +36,7 @@ stages:
     params: [data.images, data.donors, data.on_bad_image, objects.folder, objects.aside]
     deps: [
       "${data.images}", "${data.donors}", "${objects.folder}",
-      pipeline/scan.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/objects/folders.py]
+      data/foundations.json, pipeline/scan.py, snoc/objects]
     outs: [data/photos.json]
 
   teach:
@@ -44,9 +47,7 @@ stages:
       deps: [
         data/photos.json,
         "${detector.config}", "${detector.weights}", "${detector.boxes}", "${encoder.weights}",
-        pipeline/teach.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-        snoc/datasets/photos.py, snoc/language, snoc/objects/domain.py, snoc/objects/folders.py,
-        snoc/objects/params.py, snoc/objects/teaching.py, snoc/backbones]
+        data/foundations.json, pipeline/teach.py, snoc/backbones, snoc/extraction, snoc/objects]
       outs: [data/objects/taught]
 
   prepare:
@@ -55,18 +56,16 @@ stages:
     deps: [
       data/photos.json, "${data.captions}", "${data.splits}",
       "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
-      pipeline/prepare.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets, snoc/language, snoc/scoring/naming.py, snoc/scoring/params.py, snoc/backbones]
-    outs: [data/dataset.json, data/references, data/prepared.json]
+      data/foundations.json, pipeline/prepare.py, snoc/backbones, snoc/extraction, snoc/objects]
+    outs: [data/dataset.json, data/references, data/prepared.json, data/fdm/donors.json]
 
   detect:
     cmd: python -m pipeline.detect
     params: [detector, detector.size]
     deps: [
-      data/photos.json, "${detector.config}", "${detector.weights}", "${detector.boxes}",
-      "${detector.objects}",
-      pipeline/detect.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/backbones]
+      data/photos.json,
+      "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
+      data/foundations.json, pipeline/detect.py, snoc/backbones, snoc/extraction, snoc/objects]
     outs: [data/detections.zarr]
 
   pool:
@@ -75,8 +74,7 @@ stages:
     deps: [
       data/photos.json, data/detections.zarr,
       "${encoder.weights}", "${detector.config}", "${detector.weights}",
-      pipeline/pool.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/backbones]
+      data/foundations.json, pipeline/pool.py, snoc/backbones, snoc/extraction]
     outs: [data/regions.zarr]
 
   encode:
@@ -84,8 +82,7 @@ stages:
     params: [encoder, encoder.size]
     deps: [
       data/photos.json, "${encoder.weights}",
-      pipeline/encode.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/photos.py, snoc/backbones]
+      data/foundations.json, pipeline/encode.py, snoc/backbones, snoc/extraction]
     outs: [data/features.zarr]
 
   # ---- SNOC: the zero-shot captioner
@@ -95,9 +92,7 @@ stages:
     params: [prototypes]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr,
-      pipeline/prototypes.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
-      snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/foundations.json, pipeline/prototypes.py, snoc/memory]
     outs: [data/prototypes.safetensors]
 
   memory:
@@ -105,9 +100,7 @@ stages:
     params: [memory, memory.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/prototypes.safetensors,
-      pipeline/memory.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/language, snoc/memory/params.py, snoc/memory/prototypes.py,
-      snoc/memory/slots.py, snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/foundations.json, pipeline/memory.py, snoc/memory]
     outs: [data/memory.zarr]
 
   train:
@@ -116,12 +109,20 @@ stages:
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr,
-      pipeline/train.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
-      snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
-      snoc/scene/regions.py]
+      data/foundations.json, pipeline/train.py, snoc/backbones, snoc/memory, snoc/models,
+      snoc/training]
     outs: [data/networks/snoc, data/curves/snoc.csv]
+
+  tune:
+    # Self-critical training, which alone needs the search and the scorer.
+    cmd: python -m pipeline.tune
+    params: [seed, train]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr, data/networks/snoc,
+      data/foundations.json, pipeline/tune.py, snoc/backbones, snoc/memory, snoc/models,
+      snoc/training, snoc/decoding, snoc/scoring, snoc/self_critical]
+    outs: [data/tuned/snoc]
 
   caption:
     cmd: python -m pipeline.caption
@@ -130,132 +131,120 @@ stages:
       memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      data/memory.zarr, data/prototypes.safetensors, data/networks/snoc, "${detector.objects}",
-      pipeline/caption.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/objects/background.py, snoc/backbones/packing.py, snoc/backbones/params.py,
-      snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/memory.zarr, data/prototypes.safetensors, data/tuned/snoc, "${detector.objects}",
+      data/foundations.json, pipeline/caption.py, snoc/backbones, snoc/objects, snoc/memory,
+      snoc/models, snoc/decoding, snoc/captioner]
     outs: [
       data/models/snoc, data/captions/snoc.json, data/captions/snoc.words.json,
       data/captions/snoc.val.json, data/captions/snoc.val.words.json]
 
-  # ---- FDM: a captioner that also trains on made-up pairs. With `fdm.enabled: false` these
-  # stages leave their outputs empty.
+  # ---- FDM: a captioner that also trains on made-up pairs
 
   train_base:
-    cmd: python -m pipeline.fdm train_base
-    params: [fdm.enabled, fdm.base_epochs, seed, model, train]
+    # DVC has no `if`. With `fdm.enabled: true` these two axes are one, and the stage exists once.
+    # With `false` one axis is empty, so the stage does not exist.
+    matrix: &if_fdm {"enabled=${fdm.enabled}": [], enabled=true: [fdm]}
+    cmd: python -m pipeline.fdm.train_base
+    params: [fdm.base_epochs, seed, model, train]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      pipeline/fdm/train_base.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory, snoc/models,
-      snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
-      snoc/scene/regions.py]
+      data/foundations.json, pipeline/fdm/train_base.py, snoc/backbones, snoc/memory, snoc/models,
+      snoc/training]
     outs: [data/networks/base]
 
   confuse:
-    cmd: python -m pipeline.fdm confuse
-    params: [fdm.enabled, fdm.confusion]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.confuse
+    params: [fdm.confusion]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/prototypes.safetensors, data/networks/base,
-      pipeline/fdm/confuse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/confusion.py, snoc/fdm/params.py,
-      snoc/fdm/graphs/params.py, snoc/language, snoc/memory, snoc/models, snoc/backbones/protocols.py,
-      snoc/scene/regions.py]
+      data/foundations.json, pipeline/fdm/confuse.py, snoc/memory, snoc/models, snoc/decoding,
+      snoc/fdm]
     outs: [data/fdm/confusions]
 
   parse:
-    cmd: python -m pipeline.fdm parse
-    params: [fdm.enabled]
-    deps: [
-      data/dataset.json,
-      pipeline/fdm/parse.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm/graphs/stored.py, snoc/fdm/graphs, snoc/language]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.parse
+    deps: [data/dataset.json, data/foundations.json, pipeline/fdm/parse.py, snoc/fdm/graphs]
     outs: [data/fdm/graphs.json]
 
   train_attributes:
-    cmd: python -m pipeline.fdm train_attributes
-    params: [fdm.enabled, fdm.attributes, seed]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.train_attributes
+    params: [fdm.attributes, seed]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/fdm/graphs.json,
       "${fdm.attributes.visual_genome}",
-      pipeline/fdm/train_attributes.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/fdm/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py,
-      snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/foundations.json, pipeline/fdm/train_attributes.py, snoc/memory, snoc/models, snoc/fdm]
     outs: [data/fdm/attributes]
 
   train_graph:
-    cmd: python -m pipeline.fdm train_graph
-    params: [fdm.enabled, fdm.writer, seed]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.train_graph
+    params: [fdm.writer, seed]
     deps: [
       data/dataset.json, data/fdm/graphs.json,
-      pipeline/fdm/train_graph.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm/graphs/stored.py, snoc/fdm/graphs, snoc/language]
+      data/foundations.json, pipeline/fdm/train_graph.py, snoc/fdm/graphs]
     outs: [data/fdm/writer]
 
   augment:
-    cmd: python -m pipeline.fdm augment
-    params: [fdm.enabled, fdm.augment, seed]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.augment
+    params: [fdm.augment, seed]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/fdm/confusions, data/fdm/graphs.json, data/fdm/attributes, data/fdm/writer,
-      pipeline/fdm/augment.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/fdm, snoc/fdm/graphs, snoc/language, snoc/memory,
-      snoc/models/batch.py, snoc/models/cell.py, snoc/models/params.py, snoc/training/corpus.py,
-      snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/foundations.json, pipeline/fdm/augment.py, snoc/memory, snoc/models, snoc/training,
+      snoc/fdm]
     outs: [data/fdm/pairs]
 
   train_fdm:
-    cmd: python -m pipeline.fdm train_fdm
-    params: [fdm.enabled, fdm.cell, fdm.global_mix, seed, model, train]
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.train_fdm
+    params: [fdm.cell, fdm.global_mix, seed, model, train]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/fdm/pairs,
-      pipeline/fdm/train_fdm.py, pipeline/fdm/__main__.py, pipeline/stage, snoc/__init__.py,
-      snoc/runtime, snoc/store,
-      snoc/datasets/dataset.py, snoc/decoding, snoc/fdm/pairs.py, snoc/language, snoc/memory,
-      snoc/models, snoc/scoring/cider.py, snoc/scoring/java.py, snoc/scoring/meteor.py,
-      snoc/scoring/paraphrases.py, snoc/training, snoc/backbones/hub.py, snoc/backbones/protocols.py,
-      snoc/scene/regions.py]
+      data/foundations.json, pipeline/fdm/train_fdm.py, snoc/backbones, snoc/memory, snoc/models,
+      snoc/training, snoc/fdm]
     outs: [data/networks/fdm, data/curves/fdm.csv]
 
+  tune_fdm:
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.tune_fdm
+    params: [fdm.global_mix, seed, train]
+    deps: [
+      data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
+      data/memory.zarr, data/fdm/pairs, data/networks/fdm,
+      data/foundations.json, pipeline/fdm/tune_fdm.py, pipeline/tune.py, snoc/backbones,
+      snoc/memory, snoc/models, snoc/training, snoc/decoding, snoc/scoring, snoc/self_critical,
+      snoc/fdm]
+    outs: [data/tuned/fdm]
+
   caption_fdm:
-    cmd: python -m pipeline.fdm caption_fdm
+    matrix: *if_fdm
+    cmd: python -m pipeline.fdm.caption_fdm
     params: [
-      fdm.enabled, decode, memory, detector, encoder, pool, source.draw,
+      decode, memory, detector, encoder, pool, source.draw,
       memory.size, detector.size, encoder.size]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      data/memory.zarr, data/prototypes.safetensors, data/networks/fdm, "${detector.objects}",
-      pipeline/fdm/caption_fdm.py, pipeline/caption.py, pipeline/fdm/__main__.py, pipeline/stage,
-      snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/decoding, snoc/language, snoc/memory,
-      snoc/models, snoc/objects/background.py, snoc/backbones/packing.py, snoc/backbones/params.py,
-      snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/memory.zarr, data/prototypes.safetensors, data/tuned/fdm, "${detector.objects}",
+      data/foundations.json, pipeline/fdm/caption_fdm.py, pipeline/caption.py, snoc/backbones,
+      snoc/objects, snoc/memory, snoc/models, snoc/decoding, snoc/captioner]
     outs: [
       data/models/fdm, data/captions/fdm.json, data/captions/fdm.words.json,
       data/captions/fdm.val.json, data/captions/fdm.val.words.json]
 
-  # ---- Judgement
+  # ---- Judgement. These list whole folders of data, which exist with FDM and without.
 
   evaluate:
     cmd: python -m pipeline.evaluate
     params: [score, fdm.enabled]
     deps: [
-      data/dataset.json, data/references,
-      data/captions/snoc.json, data/captions/snoc.val.json,
-      data/captions/fdm.json, data/captions/fdm.val.json,
-      pipeline/evaluate.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets, snoc/language, snoc/scoring]
+      data/dataset.json, data/references, data/captions,
+      data/foundations.json, pipeline/evaluate.py, snoc/scoring]
     outs: [data/scores.json]
     metrics:
       - metrics.json: {cache: false}
@@ -265,13 +254,7 @@ stages:
     do:
       cmd: python -m pipeline.examine
       params: [objects.folder, objects.aside, data.on_bad_image, fdm.enabled]
-      deps: [
-        "${objects.folder}", data/models/snoc, data/models/fdm,
-        pipeline/examine.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-        snoc/captioner/captioner.py, snoc/captioner/drawing.py, snoc/captioner/exam.py,
-        snoc/captioner/model.py, snoc/datasets/dataset.py, snoc/datasets/photos.py, snoc/decoding,
-        snoc/language, snoc/memory, snoc/models, snoc/objects/finders.py, snoc/objects/folders.py,
-        snoc/objects/params.py, snoc/objects/teaching.py, snoc/backbones]
+      deps: ["${objects.folder}", data/models, data/foundations.json, pipeline/examine.py, snoc]
       outs: [data/objects/exam/captions.json]
       metrics: [data/objects/exam/scores.json]
 
@@ -280,18 +263,12 @@ stages:
     params: [report, score, model.cell, fdm.enabled, fdm.cell, source.draw]
     deps: [
       data/photos.json, data/dataset.json, data/references, data/detections.zarr, data/memory.zarr,
-      data/captions/snoc.words.json, data/captions/fdm.words.json, data/scores.json,
-      data/fdm/confusions, data/fdm/pairs, "${report.true_boxes}",
-      pipeline/report.py, pipeline/stage, snoc/__init__.py, snoc/runtime, snoc/store,
-      snoc/datasets, snoc/decoding/results.py, snoc/fdm/confusion.py, snoc/fdm/params.py,
-      snoc/fdm/graphs/params.py, snoc/language, snoc/memory, snoc/models/params.py, snoc/report,
-      snoc/scoring/bootstrap.py, snoc/scoring/f1.py, snoc/scoring/naming.py, snoc/scoring/params.py,
-      snoc/scoring/references.py, snoc/backbones/protocols.py, snoc/scene/regions.py]
+      data/captions, data/scores.json, data/fdm, "${report.true_boxes}",
+      data/foundations.json, pipeline/report.py, snoc]
     outs: [data/report]
 
 plots:
-  - Loss a token:
+  - data/curves:
       x: epoch
-      y:
-        data/curves/snoc.csv: [train_loss, val_loss]
-        data/curves/fdm.csv: [train_loss, val_loss]
+      y: [train_loss, val_loss]
+      y_label: loss a token

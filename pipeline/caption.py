@@ -23,7 +23,7 @@ def main(params: Params, name: str = "snoc") -> None:
         decode=params.decode,
         trained_on_drawings=bool(params.source.draw),
     )
-    network = Network.load(paths.NETWORKS / name)
+    network = Network.load(paths.TUNED / name)
     scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
     splits = Dataset.load(paths.DATASET).splits
     background = Background.of_boxes(scenes.regions.take(splits["train"].rows), scenes.bank.regions)

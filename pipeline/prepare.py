@@ -14,11 +14,13 @@ def main(params: Params) -> None:
     lexicon = Lexicon.of(Chain.of(params.detector).classes)
     protocol = "snoc" if params.data.hold_out_by == "names" else params.data.hold_out_by
     held_out = naming(protocol, params.data.novel, lexicon)
-    prepared = prepare(load_photos(paths.PHOTOS), lexicon, held_out.named, params.data)
+    photos = load_photos(paths.PHOTOS)
+    prepared = prepare(photos, lexicon, held_out.named, params.data)
     prepared.dataset.save(paths.DATASET)
     for split, references in prepared.references.items():
         write_json(paths.REFERENCES / f"{split}.json", references)
     write_json(paths.PREPARED, prepared.summary, indent=2)
+    write_json(paths.DONORS, [photos[row].name for row in prepared.dataset.donors], indent=1)
 
 
 if __name__ == "__main__":

@@ -103,14 +103,13 @@ def main() -> None:
         stages = read_yaml(workspace / "dvc.yaml")["stages"]
         # An optional stage, such as `download`, has a `foreach` in the place of a command.
         measured = [s for s in stages if "cmd" in stages[s] and s not in NETWORKS]
+        measured = [s for s in measured if options.fdm or "matrix" not in stages[s]]
         for stage in options.stages or [*measured, "idle"]:
             if stage == "idle":
                 result = idle_repro(workspace)
             else:
-                module = stages[stage]["cmd"].removeprefix("python -m ").split()
-                result = measure([*runner, options.captioned, *module], workspace)
-                if "pipeline.fdm" in module and not options.fdm:
-                    continue  # It has only left its outputs empty.
+                module = stages[stage]["cmd"].removeprefix("python -m ")
+                result = measure([*runner, options.captioned, module], workspace)
             print(size, stage, result, file=sys.stderr)
             results[size][stage] = result
             saved.write_text(json.dumps(results, indent=1))

@@ -1,6 +1,6 @@
 """Run a stage with its longest loop cut short. All that it loads, builds and writes is whole.
 
-python shortened.py STEPS CAPTIONED MODULE [STAGE], in a workspace.
+python shortened.py STEPS CAPTIONED MODULE, in a workspace.
 """
 
 import runpy
@@ -9,10 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any
-
-from snoc.workspace.params import load_params
 
 seconds: Counter[str] = Counter()
 
@@ -65,11 +62,8 @@ def shorten_captioning(share: float) -> None:
 
 if __name__ == "__main__":
     steps, captioned, module = int(sys.argv[1]), float(sys.argv[2]), sys.argv[3]
-    sys.argv = sys.argv[3:]
-    stage = sys.argv[-1].removeprefix("pipeline.")
-    if module == "pipeline.fdm" and not load_params(Path("params.yaml")).fdm.enabled:
-        pass
-    elif stage in ("train", "train_base", "train_fdm"):
+    stage = module.rpartition(".")[2]
+    if stage in ("train", "train_base", "train_fdm"):
         shorten_training(steps)
     elif stage in ("caption", "caption_fdm", "confuse"):
         shorten_captioning(captioned)

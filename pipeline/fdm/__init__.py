@@ -1,1 +1,1 @@
-"""The stages of the FDM branch, run as `python -m pipeline.fdm STAGE`."""
+"""The stages of the FDM branch. With `fdm.enabled: false`, dvc.yaml has none of them."""

@@ -1,7 +1,7 @@
 """Put donors' regions into training photos, and write the sentences that go with them."""
 
 from pipeline.stage import paths
-from pipeline.stage.running import Params
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.confusion import load_confusions
@@ -29,3 +29,7 @@ def main(params: Params) -> None:
         else WordReplacement(dataset)
     )
     write_pairs(swaps, dict(zip(donors, attributes, strict=True)), rewriter, dataset, paths.PAIRS)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,7 +1,7 @@
 """Find the seen objects that the plain captioner names in each novel one's place."""
 
 from pipeline.stage import paths
-from pipeline.stage.running import Params
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
@@ -36,3 +36,7 @@ def main(params: Params) -> None:
         sizes = photos.regions.take(dataset.splits["train"].rows + candidates)
         confusions = [likeliest(confusion, sizes, settings) for confusion in counted]
     save_confusions(confusions, vocabulary.lexicon.names, paths.CONFUSIONS)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,7 +1,7 @@
 """Train the classifier that tells a region's attributes."""
 
 from pipeline.stage import paths
-from pipeline.stage.running import Params
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.attributes import AttributeClassifier
 from snoc.fdm.descriptions import from_captions, from_visual_genome
@@ -19,3 +19,7 @@ def main(params: Params) -> None:
     )
     features = load_region_features(paths.REGIONS)
     AttributeClassifier.train(examples, features, settings, params.seed).save(paths.ATTRIBUTES)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,7 +1,7 @@
 """Train a captioner on the real sentences and the augmented pairs."""
 
 from pipeline.stage import paths
-from pipeline.stage.running import Params
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.pairs import augmented, load_pairs
 from snoc.memory.scenes import Scenes
@@ -17,3 +17,7 @@ def main(params: Params) -> None:
     network, curve = train(corpus, model, params.train, params.seed)
     network.save(paths.NETWORKS / "fdm")
     save_curve(curve, paths.CURVES / "fdm.csv")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,7 +1,7 @@
 """Train the decoder that writes a sentence from a scene graph."""
 
 from pipeline.stage import paths
-from pipeline.stage.running import Params
+from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.graphs.stored import load_graphs
 from snoc.fdm.graphs.training import train_writer
@@ -11,3 +11,7 @@ def main(params: Params) -> None:
     sentences = Dataset.load(paths.DATASET).texts
     writer = train_writer(load_graphs(paths.GRAPHS), sentences, params.fdm.writer, params.seed)
     writer.save(paths.WRITER)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 DATA = Path("data")
 
+FOUNDATIONS = DATA / "foundations.json"
 DEMO = DATA / "demo"
 COCO = DATA / "coco"
 PHOTOS = DATA / "photos.json"
@@ -19,6 +20,7 @@ MEMORY = DATA / "memory.zarr"
 TAUGHT = DATA / "objects" / "taught"
 EXAM = DATA / "objects" / "exam"
 
+DONORS = DATA / "fdm" / "donors.json"
 CONFUSIONS = DATA / "fdm" / "confusions"
 GRAPHS = DATA / "fdm" / "graphs.json"
 ATTRIBUTES = DATA / "fdm" / "attributes"
@@ -27,6 +29,7 @@ PAIRS = DATA / "fdm" / "pairs"
 
 # One entry for each captioner: snoc, fdm or base.
 NETWORKS = DATA / "networks"
+TUNED = DATA / "tuned"
 CURVES = DATA / "curves"
 MODELS = DATA / "models"
 CAPTIONS = DATA / "captions"

@@ -8,6 +8,8 @@ ROOT = Path(__file__).parents[2]
 # It only checks params.yaml, and imports every section's model to do so. A stage depends on the
 # values that it reads, and on the models that its own code imports.
 CHECKER = "snoc.workspace.params"
+# It only offers the public names to users, and `lint-imports` keeps the library from reading it.
+FRONT = "snoc"
 
 
 def source_of(module):
@@ -20,7 +22,7 @@ def imported_files(*modules):
     seen, pending = {}, list(modules)
     while pending:
         module = pending.pop()
-        if module in seen or module.startswith(CHECKER) or not module or not source_of(module):
+        if module in (*seen, CHECKER, FRONT, "") or not source_of(module):
             continue
         seen[module] = source_of(module)
         pending.append(module.rpartition(".")[0])
@@ -55,7 +57,7 @@ def parameters_read(file):
             while isinstance(parents[node], ast.Attribute):
                 node = parents[node]
                 chain.append(node.attr)
-            hands_over = ast.unparse(getattr(parents[node], "func", node)).endswith(".main")
-            if not hands_over:  # to another script, which is read in its turn
+            receiver = ast.unparse(getattr(parents[node], "func", node))
+            if chain or receiver not in ("caption.main", "tune"):  # which are read in their turn
                 chains.add(".".join(chain))
     return chains

@@ -5,6 +5,7 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
+from pipeline import foundations
 from pipeline.ablations import SHARED, VARIANTS
 from pipeline.stage import paths
 from snoc.workspace.overlays import demo_params, overlaid
@@ -12,17 +13,21 @@ from snoc.workspace.params import NONE, parameter_names, read_yaml
 from tests.pipeline.imports import ROOT, imported_files, parameters_read
 
 STAGES = {
-    name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()
+    name: {"params": []} | stage.get("do", stage)
+    for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()
 }
-EXTRACTION = ["scan", "detect", "pool", "encode"]
 ONLY_CHECKED = {"detect": {"encoder"}}  # read to fail early, and without effect on the output
 
 
 def files_of(stage):
-    module, *script = STAGES[stage]["cmd"].removeprefix("python -m ").split()
-    return imported_files(
-        *([f"{module}.__main__", f"{module}.{script[0]}"] if script else [module])
-    )
+    return imported_files(STAGES[stage]["cmd"].removeprefix("python -m "))
+
+
+def code_of(stage):
+    """What it lists, and what the checksums that it lists stand for."""
+    listed = STAGES[stage]["deps"]
+    summed = foundations.PACKAGES if paths.FOUNDATIONS.as_posix() in listed else []
+    return [entry for entry in (*listed, *summed) if entry.startswith(("snoc", "pipeline"))]
 
 
 def covers(declared, used, separator):
@@ -33,7 +38,20 @@ def covers(declared, used, separator):
 def test_every_module_that_a_stage_imports_is_declared(stage):
     used = files_of(stage)
     assert {"pipeline/stage/running.py", "snoc/runtime/errors.py"} <= used
-    assert [file for file in used if not covers(STAGES[stage]["deps"], file, "/")] == []
+    assert [file for file in used if not covers(code_of(stage), file, "/")] == []
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_lists_whole_packages_and_only_those_that_it_imports(stage):
+    listed = [entry for entry in STAGES[stage]["deps"] if entry.startswith("snoc")]
+    assert [entry for entry in listed if not (ROOT / entry).is_dir()] == []
+    if stage != "foundations":
+        used = files_of(stage)
+        assert [entry for entry in listed if not any(covers([entry], f, "/") for f in used)] == []
+
+
+def test_the_foundations_stage_sums_up_the_packages_that_it_lists():
+    assert set(code_of("foundations")) == {"pipeline/foundations.py", *foundations.PACKAGES}
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -77,13 +95,6 @@ def test_every_parameter_that_names_a_file_is_a_dependency():
     assert set(files(YAML().load(demo_params()))) - declared == {"${source.local_copy}"}
 
 
-@pytest.mark.parametrize("stage", EXTRACTION)
-def test_extraction_does_not_depend_on_the_captioner(stage):
-    later = ("models", "decoding", "training", "memory", "fdm", "language", "workspace")
-    modules = [f"snoc/{package}/params.py" for package in later]
-    assert [file for file in modules if covers(STAGES[stage]["deps"], file, "/")] == []
-
-
 def test_no_reference_caption_reaches_a_stage_that_makes_captions():
     readers = [name for name, stage in STAGES.items() if "data/references" in stage["deps"]]
     assert set(readers) <= {"evaluate", "report"}
@@ -111,6 +122,5 @@ def test_every_data_path_that_a_stage_names_is_a_dependency_or_an_output(stage):
     declared = [entry if isinstance(entry, str) else next(iter(entry)) for entry in listed]
     scripts = [(ROOT / f).read_text("utf-8") for f in files_of(stage) if f.startswith("pipeline/")]
     for name in re.findall(r"\bpaths\.([A-Z]+)", "".join(scripts)):
-        assert any(covers([getattr(paths, name).as_posix()], entry, "/") for entry in declared), (
-            name
-        )
+        path = getattr(paths, name).as_posix()
+        assert covers(declared, path, "/") or any(covers([path], d, "/") for d in declared), name

@@ -18,7 +18,7 @@ def baseline(tmp_path_factory):
     workspace = Workspace.init(tmp_path_factory.mktemp("demo") / "demo", "--preset", "offline")
     quick = {"train": {"epochs": 4}, "score": {"metrics": ["f1", "cider"], "resamples": 0}}
     workspace.set(quick | {"fdm": {"enabled": False}})
-    workspace.run("dvc", "repro")
+    workspace.order = workspace.stages_run_by("dvc", "repro")
     workspace.commit()
     return workspace
 
@@ -29,14 +29,17 @@ def workspace(baseline, tmp_path):
 
 
 def assert_starts_at_memory(stages):
-    assert stages[:3] == ["memory", "train", "caption"]
+    assert stages[:4] == ["memory", "train", "tune", "caption"]
     assert "evaluate" in stages
     assert not EXTRACTION & set(stages)
 
 
 def test_one_parameter_switches_the_fdm_branch_off(baseline):
     assert list(baseline.read("metrics.json")) == ["snoc"]
-    assert baseline.read("data/captions/fdm.json") == []
+    after = {"memory", "train", "tune", "caption", "evaluate", "report"}
+    assert set(baseline.order) == {"foundations", *EXTRACTION, *after}
+    assert not (baseline.folder / "data/captions/fdm.json").exists()
+    assert not json.loads(baseline.run("dvc", "plots", "show", "--json").stdout).get("errors")
 
 
 def test_an_experiment_reruns_what_follows_and_the_old_value_comes_from_the_cache(workspace):
@@ -73,12 +76,20 @@ def test_a_queued_experiment_starts_at_memory(workspace):
     assert "Success" in workspace.run("dvc", "queue", "status").stdout
 
 
-def test_editing_a_decoder_leaves_extraction_alone(workspace):
-    with (workspace.folder / "snoc/models/switchable.py").open("a") as file:
-        file.write("# edited\n")
-    stale = set(json.loads(workspace.run("dvc", "status", "--json").stdout))
-    assert "train" in stale
-    assert not stale & {*EXTRACTION, "memory"}
+def test_self_critical_epochs_change_the_network_that_captions(workspace):
+    def weights(folder):
+        return (workspace.folder / "data" / folder / "snoc/weights.safetensors").read_bytes()
+
+    before = weights("models")
+    assert before == weights("networks")
+    workspace.run("dvc", "exp", "run", "-S", "train.self_critical.epochs=1", "caption")
+    assert weights("models") == weights("tuned") != before
+
+
+def test_an_edit_to_the_foundations_reaches_the_stages_that_list_their_checksums(workspace):
+    workspace.edit("snoc/scene/boxes.py")
+    assert workspace.stages_run_by("dvc", "repro", "draw") == ["foundations", "draw@demo"]
+    assert {"scan", "detect", "train", "evaluate"} <= workspace.stale()
 
 
 def fails_with(workspace, message, *command):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from snoc.language.words import words
-from tests.pipeline.workspace import Workspace
+from tests.pipeline.workspace import EXTRACTION, Workspace
 
 pytestmark = pytest.mark.xdist_group("whole pipeline")
 
@@ -86,8 +86,9 @@ def test_a_second_run_runs_nothing_and_git_sees_only_the_results(finished):
 
 def test_training_curves_are_plotted(finished):
     plots = json.loads(finished.run("dvc", "plots", "show", "--json").stdout)
-    (plot,) = plots["data"]["Loss a token"]
-    assert len(plot["content"]["data"]["values"]) == 4 * QUICK["train"]["epochs"]
+    for model in ("snoc", "fdm"):
+        (plot,) = plots["data"][f"data/curves/{model}.csv"]
+        assert len(plot["content"]["data"]["values"]) == 2 * QUICK["train"]["epochs"]
     assert not plots.get("errors")
 
 
@@ -105,8 +106,36 @@ def test_an_fdm_parameter_reruns_neither_extraction_nor_the_zero_shot_model(fini
     workspace = finished.copy(tmp_path / "copy")
     workspace.set({"fdm": {"augment": {"sentences": "replace"}}, "score": {"metrics": ["f1"]}})
     rerun = workspace.stages_run_by("dvc", "repro", "evaluate")
-    assert rerun == ["augment", "train_fdm", "caption_fdm", "evaluate"]
+    assert rerun == ["augment@fdm", "train_fdm@fdm", "tune_fdm@fdm", "caption_fdm@fdm", "evaluate"]
     assert list(workspace.read("data/fdm/pairs/summary.json")["sentences"]) == ["replaced"]
+
+
+def test_an_edit_to_the_beam_search_retrains_nothing(finished, tmp_path):
+    workspace = finished.copy(tmp_path / "copy")
+    workspace.edit("snoc/decoding/beam.py")
+    rerun = {stage.removesuffix("@fdm") for stage in workspace.stages_run_by("dvc", "repro")}
+    assert rerun == {"tune", "caption", "confuse", "tune_fdm", "caption_fdm", "report"}
+
+
+@pytest.mark.parametrize(
+    ("package", "reader"), [("models", "train"), ("training", "train"), ("scoring", "evaluate")]
+)
+def test_an_edit_to_a_model_or_the_scorer_reruns_no_extraction(finished, tmp_path, package, reader):
+    workspace = finished.copy(tmp_path / "copy")
+    for module in (workspace.folder / "snoc" / package).glob("*.py"):
+        workspace.edit(module)
+    stale = workspace.stale()
+    assert reader in stale
+    assert not stale & {"foundations", *EXTRACTION, "memory"}
+
+
+def test_an_experiment_without_fdm_only_scores_again(finished, tmp_path):
+    workspace = finished.copy(tmp_path / "copy")
+    workspace.set({"score": {"metrics": ["f1"]}})
+    workspace.commit()
+    rerun = workspace.stages_run_by("dvc", "exp", "run", "-S", "fdm.enabled=false")
+    assert rerun == ["evaluate", "report"]
+    assert list(workspace.read("metrics.json")) == ["snoc"]
 
 
 def test_a_run_from_empty_caches_with_other_test_captions_gives_the_same_captions(

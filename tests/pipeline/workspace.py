@@ -67,6 +67,13 @@ class Workspace:
         path = self.folder / "params.yaml"
         write_params(overlaid(path, [changes]), path)
 
+    def edit(self, name):
+        with (self.folder / name).open("a") as file:
+            file.write("# edited\n")
+
+    def stale(self):
+        return set(json.loads(self.run("dvc", "status", "--json").stdout))
+
     def commit(self):
         self.run("git", "add", "--all")
         self.run("git", "commit", "--message", "Run")
