@@ -13,10 +13,10 @@ from snoc.fdm.confusion import Confusion
 from snoc.fdm.graphs.edit import nodes_naming
 from snoc.fdm.graphs.graph import SceneGraph
 from snoc.fdm.params import AugmentParams
-from snoc.memory.prototypes import unit
 from snoc.runtime.errors import first_few
 from snoc.scene.detections import Floats, Ints
 from snoc.scene.regions import Regions
+from snoc.scene.vectors import unit
 
 log = logging.getLogger(__name__)
 

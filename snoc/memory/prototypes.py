@@ -1,9 +1,7 @@
 """The mean feature of each seen class, and the search for a region's proxy visual word."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +9,7 @@ from snoc.memory.params import PrototypeParams
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import EMPTY, Floats, Ints
 from snoc.scene.regions import Regions
+from snoc.scene.vectors import search, unit
 from snoc.store.files import Format
 from snoc.store.tensors import load_tensors, save_tensors
 
@@ -50,7 +49,7 @@ class Prototypes:
     def nearest(self, features: Floats, k: int) -> tuple[Ints, Floats]:
         """The k most similar classes and their cosines (Eq. 4): (N, D) -> (N, k) each."""
         queries = unit(features.astype(np.float32) - self.centre)
-        cosines, places = self._index.search(queries, min(k, len(self.labels)))
+        cosines, places = search(queries, self.vectors, min(k, len(self.labels)))
         return self.labels[places], cosines
 
     def nearest_other(self, features: Floats, own: Ints) -> tuple[Ints, Floats]:
@@ -69,18 +68,3 @@ class Prototypes:
     @classmethod
     def load(cls, path: Path) -> "Prototypes":
         return cls(**load_tensors(path, FORMAT))
-
-    @cached_property
-    def _index(self) -> Any:
-        import faiss  # only here, so that training never loads FAISS's OpenMP beside torch's
-
-        index = faiss.IndexFlatIP(self.vectors.shape[1])
-        index.add(self.vectors)
-        return index
-
-
-def unit(vectors: Floats) -> Floats:
-    """Each row at length 1, in single precision."""
-    vectors = vectors.astype(np.float32)
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-    return scaled

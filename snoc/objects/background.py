@@ -6,6 +6,7 @@ import numpy as np
 
 from snoc.scene.detections import EMPTY, Floats
 from snoc.scene.regions import Regions
+from snoc.scene.vectors import unit
 
 SAMPLE, AXES = 10_000, 128  # of a data set's boxes, and of their axes, to keep a model small
 
@@ -35,8 +36,3 @@ class Background(NamedTuple):
         """Unit vectors whose inner product says how alike two regions are: (R, D) -> (R, D)."""
         deviations = features - self.centre
         return unit(deviations - deviations @ self.axes.T @ self.axes)
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-    return scaled

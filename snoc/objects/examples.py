@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from snoc.scene.boxes import areas, unrepeated
 from snoc.scene.detections import Detections, Floats, Ints
 from snoc.scene.found import Found
 from snoc.scene.regions import padded
+from snoc.scene.vectors import search
 
 # The further similarity that a region needs unless the detector sees in it what it saw in the
 # examples. Among hundreds of windows, and among things of other classes, look-alikes are common.
@@ -61,7 +61,7 @@ class ByExample:
 
     def _find(self, photo: Picture, detected: Detections) -> Found:
         candidates = Candidates.of(photo, detected, self.network, self.background)
-        similarities, objects = (found[:, 0] for found in self._index.search(candidates.looks, 1))
+        similarities, objects = (best[:, 0] for best in search(candidates.looks, self.looks, 1))
         pairs = zip(candidates.labels.tolist(), objects.tolist(), strict=True)
         support = candidates.scores * [label in self.taken_for[place] for label, place in pairs]
         margins = similarities - self.min_similarity - DOUBT * (1 - support)
@@ -76,11 +76,3 @@ class ByExample:
         places = np.array(kept, np.intp)
         places = places[unrepeated(candidates.boxes[places], merits[places], len(places))]
         return Found(candidates.boxes, margins, objects, similarities).take(places).sure()
-
-    @cached_property
-    def _index(self) -> Any:
-        import faiss
-
-        index = faiss.IndexFlatIP(self.looks.shape[1])
-        index.add(self.looks)
-        return index

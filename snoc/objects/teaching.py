@@ -11,11 +11,12 @@ import numpy as np
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import CachedDetector, Job
 from snoc.extraction.maps import CachedMaps
-from snoc.objects.background import Background, unit
+from snoc.objects.background import Background
 from snoc.objects.examples import ByExample, Candidates
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
 from snoc.scene.detections import Detections, Floats
+from snoc.scene.vectors import unit
 from snoc.store.cache import ExtractionCache
 from snoc.store.files import digest
 from snoc.store.tensors import checksum
