@@ -16,7 +16,7 @@ stages:
     do:
       cmd: python -m pipeline.draw
       params: [source.scenes, data.novel]
-      deps: [data/foundations.json, pipeline/draw.py]
+      deps: [data/foundations.json, pipeline/draw.py, snoc/sources]
       outs: [data/demo]
 
   download:
@@ -25,7 +25,7 @@ stages:
     do:
       cmd: python -m pipeline.download
       params: [source.download, source.local_copy]
-      deps: [data/foundations.json, pipeline/download.py]
+      deps: [data/foundations.json, pipeline/download.py, snoc/sources]
       outs:
         - data/coco: {cache: false}
 

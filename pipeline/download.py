@@ -2,7 +2,7 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
-from snoc.datasets.coco import fetch_coco
+from snoc.sources.coco import fetch_coco
 
 
 def main(params: Params) -> None:

@@ -2,7 +2,7 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
-from snoc.datasets.demo import draw_scenes
+from snoc.sources.demo import draw_scenes
 
 
 def main(params: Params) -> None:

@@ -57,7 +57,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """A folder of the demo's scenes, with horse and umbrella held out. Tests only read it."""
-    from snoc.datasets.demo import draw_scenes
+    from snoc.sources.demo import draw_scenes
 
     folder = tmp_path_factory.mktemp("demo")
     draw_scenes(folder, 160, ["horse", "umbrella"])

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from snoc.datasets import coco
 from snoc.datasets.captions import Record, read_captions
-from snoc.datasets.coco import EDITIONS, Edition, fetch_coco
-from snoc.datasets.download import Remote
 from snoc.datasets.photos import photo_names
 from snoc.runtime.errors import SnocError
+from snoc.sources import coco
+from snoc.sources.coco import EDITIONS, Edition, fetch_coco
+from snoc.sources.download import Remote
 
 IDS = {"train2014": [9, 25], "val2014": [42, 73], "val2017": [139]}
 LISTS = {

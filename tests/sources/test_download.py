@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from snoc.datasets.download import Remote, download, unpack
 from snoc.runtime.errors import SnocError
+from snoc.sources.download import Remote, download, unpack
 
 CONTENT = random.Random(0).randbytes(2_500_000)
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -92,7 +92,7 @@ def test_a_404_is_reported_and_loses_nothing(host, remote):
 
 def test_a_server_that_is_down_is_reported(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("snoc.datasets.download.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("snoc.sources.download.TIMEOUT_SECONDS", 1)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         with pytest.raises(SnocError, match="the server does not answer"):

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 from pycocotools.coco import COCO
 
-from snoc.datasets.demo import draw_scenes
 from snoc.runtime.errors import SnocError
+from snoc.sources.demo import draw_scenes
 
 
 def contents(folder):

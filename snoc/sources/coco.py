@@ -10,9 +10,9 @@ from typing import Any, Literal
 from filelock import FileLock
 
 from snoc.datasets.captions import read_captions
-from snoc.datasets.download import Remote, download, unpack
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
+from snoc.sources.download import Remote, download, unpack
 from snoc.store.files import write_json
 
 log = logging.getLogger(__name__)
