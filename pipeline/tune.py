@@ -17,9 +17,8 @@ def main(params: Params) -> None:
 def tune(name: str, corpus: Corpus, params: Params) -> None:
     shutil.copytree(paths.NETWORKS / name, paths.TUNED / name, dirs_exist_ok=True)
     if params.train.self_critical.epochs:  # Only then is torch worth its import.
-        from snoc.self_critical import fine_tune
-
         from snoc.models.network import Network
+        from snoc.self_critical import fine_tune
         from snoc.training.trainer import save_curve
 
         network = Network.load(paths.NETWORKS / name)

@@ -11,7 +11,8 @@ from PIL import Image
 
 from snoc.backbones.params import EncoderParams, Precision
 from snoc.backbones.protocols import Encoding
-from snoc.backbones.runtimes import Frozen, Outputs, Pixels, Runtime, make_runtime
+from snoc.backbones.runtimes import Frozen, Outputs, Pixels, Runtime
+from snoc.backbones.runtimes.choice import make_runtime
 from snoc.datasets.photos import Size, open_image
 from snoc.datasets.pictures import Picture
 from snoc.runtime.device import has_gpu

@@ -61,7 +61,8 @@ class ByExample:
 
     def _find(self, photo: Picture, detected: Detections) -> Found:
         candidates = Candidates.of(photo, detected, self.network, self.background)
-        similarities, objects = (best[:, 0] for best in search(candidates.looks, self.looks, 1))
+        products, rows = search(candidates.looks, self.looks, 1)
+        similarities, objects = products[:, 0], rows[:, 0]
         pairs = zip(candidates.labels.tolist(), objects.tolist(), strict=True)
         support = candidates.scores * [label in self.taken_for[place] for label, place in pairs]
         margins = similarities - self.min_similarity - DOUBT * (1 - support)

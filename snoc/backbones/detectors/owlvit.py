@@ -10,7 +10,8 @@ from PIL import Image
 
 from snoc.backbones.hub import HubModel
 from snoc.backbones.params import DetectorParams
-from snoc.backbones.runtimes import Frozen, Pixels, Runtime, make_runtime
+from snoc.backbones.runtimes import Frozen, Pixels, Runtime
+from snoc.backbones.runtimes.choice import make_runtime
 from snoc.datasets.pictures import InMemory, Picture
 from snoc.runtime.errors import SnocError
 from snoc.runtime.parallel import ahead

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from snoc.backbones.params import Precision
-from snoc.runtime.device import has_gpu
 from snoc.scene.detections import Floats
 
 Pixels = NDArray[np.uint8]  # (height, width, 3)
@@ -29,13 +27,3 @@ class Runtime(Protocol):
 
     def run(self, photos: Iterable[Pixels]) -> Iterator[Outputs]:
         """In order. The network loads at the first photo."""
-
-
-def make_runtime(network: Frozen, precision: Precision) -> Runtime:
-    if precision == "fast" and not has_gpu():
-        from snoc.backbones.runtimes.openvino import OpenVino
-
-        return OpenVino(network)
-    from snoc.backbones.runtimes.pytorch import PyTorch
-
-    return PyTorch(network, half=precision == "fast", batch=32 if has_gpu() else 1)

@@ -8,7 +8,8 @@ import numpy as np
 
 from snoc.backbones.runtimes import Pixels
 from snoc.backbones.runtimes.int8 import FORMAT, Ranges, as_map, layers, ops, weights_of
-from snoc.backbones.runtimes.openvino import compiled, import_openvino
+from snoc.backbones.runtimes.openvino import compiled
+from snoc.backbones.runtimes.telemetry import import_openvino
 from snoc.store.tensors import save_tensors
 
 Kind = Literal["Convolution", "MatMul"]

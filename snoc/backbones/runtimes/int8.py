@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from snoc.backbones.runtimes.openvino import import_openvino
+from snoc.backbones.runtimes.telemetry import import_openvino
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import Floats
 from snoc.store.files import Format

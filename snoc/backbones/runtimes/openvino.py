@@ -5,7 +5,6 @@ transformers.
 """
 
 import logging
-import sys
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -17,6 +16,7 @@ from typing import Any
 from filelock import FileLock
 
 from snoc.backbones.runtimes import Frozen, Outputs, Pixels
+from snoc.backbones.runtimes.telemetry import import_openvino
 from snoc.runtime.errors import DamagedError, SnocError
 from snoc.runtime.parallel import cores
 from snoc.store.cache import CacheFolder
@@ -26,14 +26,6 @@ log = logging.getLogger(__name__)
 
 FORMAT = Format("converted network", 1)
 RANGES = Path(__file__).parent / "ranges"  # one file for each model revision that runs in int8
-
-
-def import_openvino() -> Any:
-    """Without its telemetry, in whose place it takes a stub when that package does not import."""
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    return openvino
 
 
 class OpenVino:

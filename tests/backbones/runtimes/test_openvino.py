@@ -18,7 +18,7 @@ from tests.backbones.tiny import TINY, expected, noise
 PHOTOS = noise((32, 48), (48, 32), (40, 40), (32, 48))
 
 TELEMETRY = """
-from snoc.backbones.runtimes.openvino import import_openvino
+from snoc.backbones.runtimes.telemetry import import_openvino
 print(import_openvino().tools.ovc.telemetry.__module__)
 """
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from snoc.backbones import runtimes
+from snoc.backbones.runtimes import choice
 from snoc.backbones.runtimes.pytorch import PyTorch
 from tests.backbones.tiny import TINY, expected, load, noise
 
@@ -54,5 +54,5 @@ def test_half_precision_is_near_and_not_the_same():
     ],
 )
 def test_the_runtime_follows_the_device_and_the_precision(gpu, precision, name, monkeypatch):
-    monkeypatch.setattr(runtimes, "has_gpu", lambda: gpu)
-    assert runtimes.make_runtime(TINY, precision).name == name
+    monkeypatch.setattr(choice, "has_gpu", lambda: gpu)
+    assert choice.make_runtime(TINY, precision).name == name
