@@ -1,6 +1,5 @@
 """What a running command says on standard error: progress, warnings and its last error."""
 
-import errno
 import logging
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,9 +7,12 @@ from contextlib import contextmanager, nullcontext
 from traceback import clear_frames
 from typing import TextIO, TypeVar
 
-from snoc.runtime.errors import SnocError
+from snoc.runtime.errors import SnocError, printable
+from snoc.runtime.system_errors import explained
 
 T = TypeVar("T")
+
+INTERRUPTED = 130  # the status that shells give to Ctrl-C
 
 
 def progress(items: Iterable[T], label: str, unit: str, total: int | None = None) -> Iterable[T]:
@@ -23,11 +25,11 @@ def progress(items: Iterable[T], label: str, unit: str, total: int | None = None
 
 
 def say(line: str, file: TextIO) -> None:
-    """Print at once, and on a terminal above the progress bar and not into it."""
+    """Print one line at once, and on a terminal above the progress bar and not into it."""
     from tqdm import tqdm
 
     with tqdm.external_write_mode(file) if file.isatty() else nullcontext():
-        print(line, file=file, flush=True)
+        print(printable(line), file=file, flush=True)
 
 
 class _Handler(logging.Handler):
@@ -44,24 +46,20 @@ def reporting() -> Iterator[None]:
     logger.addHandler(handler)
     try:
         yield
+    except KeyboardInterrupt as interrupt:
+        _end_with("Interrupted.", interrupt)
+        raise SystemExit(INTERRUPTED) from None
     except Exception as error:
-        message = _full_disk(error)
-        if not (message or isinstance(error, SnocError | OSError)):
+        message = explained(error)
+        if not (message or isinstance(error, SnocError)):
             raise
-        clear_frames(error.__traceback__)  # This closes the progress bars, which ends their line.
-        print(f"Error: {message or error}", file=sys.stderr)
+        _end_with(f"Error: {message or error}", error)
         raise SystemExit(1) from None
     finally:
         logger.removeHandler(handler)
 
 
-def _full_disk(error: BaseException | None) -> str | None:
-    """Libraries hide a full disk behind errors of their own: torch's is "unexpected pos"."""
-    while error is not None:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return (
-                f"The disk is full, so {error.filename or 'a file'} could not be written.\n"
-                "Free some space, and run the command again: finished work is kept."
-            )
-        error = error.__cause__ or error.__context__
-    return None
+def _end_with(message: str, error: BaseException) -> None:
+    """Later lines are indented, so that a name with a line break cannot forge a message."""
+    clear_frames(error.__traceback__)  # This closes the progress bars, which ends their line.
+    print(*map(printable, message.split("\n")), sep="\n  ", file=sys.stderr)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from snoc.runtime.errors import printable
+
 Summary = Mapping[str, Any]
 
 _LABELS = {
@@ -81,5 +83,6 @@ def _cell(score: float | None, interval: Sequence[float] | None, style: str = ".
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -16,8 +16,8 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
+from snoc.runtime.cache_folder import cache_dir as cache_dir
 from snoc.store.files import atomic, digest, write_json
 
 VERSION = 1
@@ -25,10 +25,6 @@ DESCRIPTION = "about.json"
 
 Kind = Literal["extraction", "networks", "checkpoints", "downloads"]
 Entry = dict[str, NDArray[Any]]
-
-
-def cache_dir() -> Path:
-    return Path(os.environ.get("SNOC_CACHE_DIR") or user_cache_path("snoc")).expanduser()
 
 
 @dataclass(frozen=True)
