@@ -11,7 +11,8 @@ from pathlib import Path
 
 from benchmarks.extraction.agreement import Extracted, agreement
 from benchmarks.extraction.timing import in_a_new_process, spread
-from snoc.datasets.photos import Photo, photo_names
+from snoc.datasets.folders import photo_names
+from snoc.datasets.photos import Photo
 from snoc.runtime.parallel import cores
 from snoc.store.files import read_lines
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,8 +12,8 @@ from snoc.backbones.params import EncoderParams, Precision
 from snoc.backbones.protocols import Encoding
 from snoc.backbones.runtimes import Frozen, Outputs, Pixels, Runtime
 from snoc.backbones.runtimes.choice import make_runtime
-from snoc.datasets.photos import Size, open_image
-from snoc.datasets.pictures import Picture
+from snoc.datasets.photos import Size
+from snoc.datasets.pictures import Picture, reduced
 from snoc.runtime.device import has_gpu
 from snoc.runtime.parallel import ahead
 
@@ -54,9 +53,8 @@ class ImageNetwork(ABC, Generic[Result]):
         return np.array(image.resize(self._input_size(image.size), Image.Resampling.BILINEAR))
 
     def _pixels(self, photo: Picture) -> Pixels:
-        if self._precision == "fast" and isinstance(path := getattr(photo, "path", None), Path):
-            return self.resized(open_image(path, needed=self._input_size))
-        return self.resized(photo.open())
+        is_fast = self._precision == "fast"
+        return self.resized(reduced(photo, self._input_size) if is_fast else photo.open())
 
     @cached_property
     def _runtime(self) -> Runtime:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snoc.backbones.detectors.classifier import imagenet_classes
 from snoc.captioner.captioner import Captioner
-from snoc.datasets.photos import photo_names
+from snoc.datasets.folders import photo_names
 from snoc.language.lexicon import Lexicon, normalise
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few

@@ -112,7 +112,7 @@ def _drawings(files: list[Path], folder: Path) -> dict[Path, Path]:
 
 
 def _files(path: Path) -> list[Path]:
-    from snoc.datasets.photos import photo_names
+    from snoc.datasets.folders import photo_names
 
     files = [path / name for name in photo_names(path)] if path.is_dir() else [path]
     if not files:

@@ -12,7 +12,9 @@ from snoc.runtime.errors import SnocError
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
     images: Annotated[Path | None, Option(help="A folder of photos.")] = None,
-    captions: Annotated[Path | None, Option(help="Their captions: COCO JSON, CSV, ...")] = None,
+    captions: Annotated[
+        Path | None, Option(help="Their captions: CSV, JSON, or a folder of text files.")
+    ] = None,
     splits: Annotated[
         Path | None, Option(help="A folder with train.txt, val.txt and test.txt.")
     ] = None,

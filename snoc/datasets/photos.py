@@ -1,18 +1,20 @@
-"""Finding photos, identifying them by content, and decoding them."""
+"""Identifying photos by content, and decoding them."""
 
 import logging
-import struct
+import stat
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
+from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from snoc.datasets.folders import SUFFIXES, photo_names
+from snoc.datasets.pixels import UNREADABLE, into_shown
 from snoc.runtime.console import progress
-from snoc.runtime.errors import SnocError, first_few
+from snoc.runtime.errors import SnocError, first_few, printable
 from snoc.runtime.parallel import ahead
 from snoc.store.files import Format, file_sha256
 
@@ -20,21 +22,9 @@ log = logging.getLogger(__name__)
 register_heif_opener()
 
 Size = tuple[int, int]  # width and height
+Needed = Callable[[Size], Size]
 
 FORMAT = Format("photo list", 1)
-SUFFIXES = {
-    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif")
-}
-UNREADABLE = (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, struct.error)
-TO_UPRIGHT = {  # by EXIF orientation
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 # A JPEG can be decoded at 1/2, 1/4 or 1/8 of its size. That is a coarser filter than resizing's, so
 # it leaves this many times the pixels that are needed along each side.
@@ -46,6 +36,10 @@ MAX_PIXELS = 250_000_000
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
+# Editors and image generators keep their history in a PNG's text, of which Pillow takes only 1 MB.
+MAX_PNG_TEXT_BYTES = 128_000_000
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_PNG_TEXT_BYTES
+
 
 class UnreadablePhoto(SnocError):
     def __init__(self, path: Path, cause: str) -> None:
@@ -53,7 +47,7 @@ class UnreadablePhoto(SnocError):
         self.path, self.cause = path, cause
 
     def __str__(self) -> str:
-        return f"{self.path} cannot be read as a photo: {self.cause}."
+        return f"{printable(self.path)} cannot be read as a photo: {self.cause}."
 
 
 @dataclass(frozen=True)
@@ -80,69 +74,49 @@ class Photo:
         return open_image(self.path)
 
 
-def open_image(path: Path, needed: Callable[[Size], Size] | None = None) -> Image.Image:
+def open_image(path: Path, needed: Needed | None = None) -> Image.Image:
     """`needed` gives the size that it will be resized to, so that a large JPEG can come smaller."""
+    require_file(path)
+    return _decoded(path, path, needed)
+
+
+def decode_image(content: bytes, name: str, needed: Needed | None = None) -> Image.Image:
+    """As `open_image` does a file with this content."""
+    if not content:
+        raise UnreadablePhoto(Path(name), "it is empty")
+    return _decoded(BytesIO(content), Path(name), needed)
+
+
+def require_file(path: Path) -> None:
+    """Reading a pipe or a device might never end."""
     try:
-        with Image.open(path) as file:
+        status = path.stat()
+    except OSError as error:
+        raise UnreadablePhoto(path, error.strerror or str(error)) from None
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
+        raise UnreadablePhoto(path, f"it is {kind}, not a file")
+    if not status.st_size:
+        raise UnreadablePhoto(path, "it is empty")
+
+
+def _decoded(source: Path | BytesIO, path: Path, needed: Needed | None) -> Image.Image:
+    try:
+        with Image.open(source) as file:
             if needed:
                 width, height = needed(file.size)
                 file.draft(None, (round(width * MARGIN), round(height * MARGIN)))
             file.load()
-            return as_shown(file)
+            return into_shown(file)
     except Image.DecompressionBombError:
         cause = f"it has more than {MAX_PIXELS:,} pixels; scale it down"
     except UnidentifiedImageError:
-        cause = "it is in no known image format" if path.stat().st_size else "it is empty"
+        cause = "it is in no known image format"
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+    if "MAX_TEXT" in cause:
+        cause = f"it has more than {MAX_PNG_TEXT_BYTES:,} bytes of text; save it without metadata"
     raise UnreadablePhoto(path, cause)
-
-
-def as_shown(image: Image.Image) -> Image.Image:
-    """The photo as a viewer shows it: upright, RGB, on white where it is transparent."""
-    return _rgb(_upright(image))
-
-
-def _upright(image: Image.Image) -> Image.Image:
-    # ImageOps.exif_transpose also rewrites the EXIF block, and fails on tags that cameras mistype.
-    try:
-        turn = TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except UNREADABLE:  # A viewer shows a photo whose EXIF block is broken.
-        turn = None
-    return image if turn is None else image.transpose(turn)
-
-
-def _rgb(image: Image.Image) -> Image.Image:
-    # Pillow's own conversion clips deep grey to 0..255, which leaves it all white or all black.
-    if image.mode.startswith("I;16"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    elif image.mode in ("I", "F"):  # These have no agreed range, so their own is used.
-        grey = np.nan_to_num(np.asarray(image, np.float64), posinf=0, neginf=0)
-        scaled = (grey - grey.min()) / (np.ptp(grey) or 1) * 255
-        image = Image.fromarray(scaled.round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
-
-
-def photo_names(folder: Path) -> list[str]:
-    """The photos under a folder, at any depth and through links, without hidden files."""
-    if not folder.is_dir():
-        raise SnocError(f"{folder} is not a folder of photos.")
-    return sorted(path.relative_to(folder).as_posix() for path in _walk(folder, ()))
-
-
-def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
-    real = folder.resolve()
-    if real in ancestors:
-        return
-    for path in folder.iterdir():
-        if path.name.startswith("."):
-            continue
-        if path.is_dir():
-            yield from _walk(path, (*ancestors, real))
-        elif path.suffix.lower() in SUFFIXES:
-            yield path
 
 
 def scan(images: Path, donors: Path | None, skip_unreadable: bool) -> list[Photo]:
@@ -168,7 +142,7 @@ def read_photos(files: Sequence[tuple[Path, str, bool]], skip_unreadable: bool) 
     photos = [photo for photo in read if isinstance(photo, Photo)]
     unreadable = [error for error in read if isinstance(error, UnreadablePhoto)]
     if unreadable and not skip_unreadable:
-        listing = "".join(f"\n  {error.path}: {error.cause}" for error in unreadable)
+        listing = "".join(f"\n  {printable(error.path)}: {error.cause}" for error in unreadable)
         raise SnocError(
             f"These files cannot be read as photos:{listing}\n"
             "Replace or remove them, or set data.on_bad_image: skip."

@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from snoc.datasets.photos import Photo, photo_names, read_photos
+from snoc.datasets.folders import photo_names
+from snoc.datasets.photos import Photo, read_photos
 from snoc.runtime.errors import SnocError, first_few
 
 HIDDEN = (".", "__MACOSX")  # The second comes out of a zip that was made on a Mac.

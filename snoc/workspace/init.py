@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from snoc.datasets.captions import Columns, read_captions
-from snoc.datasets.photos import photo_names
+from snoc.datasets.folders import photo_names
 from snoc.datasets.splits import SPLITS
 from snoc.objects.folders import example_files
 from snoc.runtime.errors import SnocError, first_few
@@ -86,8 +86,8 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
 def _check(inputs: Inputs, workspace: Path) -> None:
     outputs = [workspace / output for output in _outputs()]
     for name, given in inputs.paths.items():
-        if not (given.is_file() if name == "captions" else given.is_dir()):
-            kind = "file" if name == "captions" else "folder"
+        if not (given.is_dir() or (name == "captions" and given.is_file())):
+            kind = "file or folder" if name == "captions" else "folder"
             raise SnocError(f"--{name}: there is no {kind} {given}.")
         if workspace.is_relative_to(given):
             raise SnocError(f"The workspace cannot be inside --{name} {given}. Choose another DIR.")

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snoc.datasets import captions
 from snoc.datasets.captions import Columns, Record, read_captions
+from snoc.datasets.captions.formulas import guarded
 from snoc.runtime.errors import SnocError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=30)
@@ -46,7 +46,7 @@ def as_table(delimiter):
     def write(photos):
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
-        writer.writerows([("image", "caption"), *pairs(photos)])
+        writer.writerows([("image", "caption"), *(map(guarded, pair) for pair in pairs(photos))])
         return text.getvalue()
 
     return write
@@ -232,7 +232,7 @@ def annotated(**annotation):
         ("a.json", " \n", "it is empty"),
         ("a.json", '{"images": [\n{"id": 1', "line 2, column 9 is not valid JSON"),
         pytest.param("a.json", "[" * 100_000, "beyond what can be read", id="deep"),
-        ("a.json", [{"image_id": 1, "caption": "a cat"}], "Is it a results file?"),
+        ("a.json", [], "it holds no caption"),
         ("a.json", {"Images": []}, "it has no 'images'. Did you mean 'Images'?"),
         ("a.json", {"images": [{"id": 1}]}, "it has no 'annotations'"),
         ("a.json", {"images": {}}, "images is {}, where a list was expected"),
@@ -246,7 +246,7 @@ def annotated(**annotation):
         ("a.json", {"images": [{"filename": "a", "sentences": [{}]}]}, "sentences[0] has no 'raw'"),
         ("a.json.gz", gzip.compress(b"{}" * 50, mtime=0)[:-9], "not a whole gzip file"),
         ("a.jsonl", '{"file": "a", "text": "b"}\n\n{"file"\n', "line 3, column 8 is not valid"),
-        ("a.jsonl", '["a.jpg", "a cat"]', "line 1 is ['a.jpg', 'a cat'], where an object"),
+        ("a.jsonl", '["a.jpg", "a cat"]\n[]', "line 1 is ['a.jpg', 'a cat'], where an object"),
         ("a.txt", "a.jpg#0\ta cat\non a mat", "line 2 is 'on a mat', where a name such as"),
         ("a.csv", "image,caption\na.jpg,café".encode("cp1252"), "line 2 is not UTF-8 text"),
         ("a.csv", "image,caption".encode("utf-16"), "line 1 is not UTF-8 text"),
@@ -301,7 +301,7 @@ def test_the_size_of_a_file_is_limited(tmp_path):
 
 
 def test_the_limit_applies_after_decompression(read, monkeypatch):
-    monkeypatch.setattr(captions, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr("snoc.datasets.captions.text.MAX_FILE_BYTES", 1000)
     with pytest.raises(SnocError, match="over the limit of 1,000 bytes"):
         read("a.json.gz", gzip.compress(b" " * 1001))
 

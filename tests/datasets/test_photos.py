@@ -3,9 +3,10 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
-from snoc.datasets.photos import load_photos, open_image, photo_names, save_photos, scan
+from snoc.datasets.folders import photo_names
+from snoc.datasets.photos import load_photos, open_image, save_photos, scan
 from snoc.runtime.errors import SnocError
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -46,6 +47,7 @@ def png_that_claims(width, height):
     ("name", "mode"),
     [
         *((f"a.{kind}", "RGB") for kind in ["jpg", "png", "webp", "tif", "bmp", "gif", "heic"]),
+        *(("a.avif", "RGB"), ("a.AVIF", "RGBA")),
         *(("a.JPG", "RGB"), ("a.jfif", "RGB"), ("a.jpg", "CMYK"), ("a.tiff", "CMYK")),
         *(("a.png", "P"), ("a.bmp", "P"), ("a.png", "RGBA")),
     ],
@@ -57,6 +59,22 @@ def test_formats_and_colour_modes(tmp_path, name, mode):
 
 def test_content_decides_the_format_not_the_name(tmp_path):
     assert_shows(saved(picture(), tmp_path / "a.jpg", format="PNG"))
+
+
+def with_text(characters):
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("workflow", "a" * characters, zip=True)
+    return text
+
+
+def test_a_png_may_hold_much_text(tmp_path):
+    assert_shows(saved(picture(), tmp_path / "a.png", pnginfo=with_text(5_000_000)))
+
+
+def test_a_pngs_text_is_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr(PngImagePlugin, "MAX_TEXT_CHUNK", 100)
+    with pytest.raises(SnocError, match="bytes of text; save it without metadata"):
+        open_image(saved(picture(), tmp_path / "a.png", pnginfo=with_text(1000)))
 
 
 def test_an_ordinary_jpeg_keeps_its_exact_pixels(tmp_path):
@@ -117,7 +135,7 @@ def stored(orientation):
 
 @pytest.mark.parametrize(
     ("kind", "orientation"),
-    [*(("jpg", n) for n in STORED), ("png", 6), ("webp", 6), ("tif", 6), ("heic", 6)],
+    [*(("jpg", n) for n in STORED), ("png", 6), ("webp", 6), ("tif", 6), ("heic", 6), ("avif", 6)],
 )
 def test_a_turned_photo_is_upright(tmp_path, kind, orientation):
     exif = Image.Exif()
@@ -174,7 +192,7 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("kind", ["jpg", "png", "webp", "tif", "bmp", "gif", "heic"])
+@pytest.mark.parametrize("kind", ["jpg", "png", "webp", "tif", "bmp", "gif", "heic", "avif"])
 def test_a_truncated_file_is_refused(tmp_path, kind):
     path = saved(picture(), tmp_path / f"a.{kind}")
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])

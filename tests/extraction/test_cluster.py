@@ -14,7 +14,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from snoc.datasets.photos import Photo, photo_names, save_photos
+from snoc.datasets.folders import photo_names
+from snoc.datasets.photos import Photo, save_photos
 from snoc.store.files import file_sha256
 from snoc.workspace.overlays import overlaid, overlays, write_params
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from snoc.datasets.captions import Record, read_captions
-from snoc.datasets.photos import photo_names
+from snoc.datasets.folders import photo_names
 from snoc.runtime.errors import SnocError
 from snoc.sources import coco
 from snoc.sources.coco import EDITIONS, Edition, fetch_coco

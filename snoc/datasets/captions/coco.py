@@ -3,10 +3,21 @@
 from collections.abc import Iterator
 
 from snoc.datasets.captions.document import Entry, entries, group, identifier, required
-from snoc.datasets.captions.record import Columns, Malformed, Record, as_captions, as_file
+from snoc.datasets.captions.record import (
+    FLAGGED,
+    FLAGS,
+    Columns,
+    LeftOut,
+    Malformed,
+    Part,
+    Record,
+    as_captions,
+    as_file,
+    is_set,
+)
 
 
-def read(document: Entry, columns: Columns) -> Iterator[Record]:
+def read(document: Entry, columns: Columns) -> Iterator[Part]:
     known = set()
     for where, image in entries(document, "images"):
         image_id = identifier(image, "id", where)
@@ -24,4 +35,7 @@ def read(document: Entry, columns: Columns) -> Iterator[Record]:
                 f"{where} is about the image {image_id!r}, which 'images' does not list. "
                 "Add the image, or remove the annotation."
             )
-        yield Record(image_id, None, as_captions(required(annotation, "caption", where), where))
+        if any(is_set(annotation[flag]) for flag in FLAGS if flag in annotation):
+            yield LeftOut(FLAGGED, where)
+        else:
+            yield Record(image_id, None, as_captions(required(annotation, "caption", where), where))

@@ -8,7 +8,7 @@ from snoc.datasets.captions.record import Columns, Record, as_captions, as_file,
 
 def recognises(document: Entry) -> bool:
     return "annotations" not in document and any(
-        "sentences" in image for _, image in entries(document, "images")
+        "sentences" in image and "filename" in image for _, image in entries(document, "images")
     )
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from snoc.runtime.section import Section
 
@@ -13,6 +14,8 @@ SPLITS = {
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+FLAGS = ("is_precanned", "is_rejected")  # VizWiz's, whose own evaluation leaves these captions out
+FLAGGED = "captions marked as canned or rejected"
 # A data frame writes 42 as 42.0 once its column has a gap. Past 15 digits a float has lost some.
 _WITH_A_POINT = re.compile(r"(0|[1-9][0-9]{0,14})\.0")
 
@@ -28,8 +31,18 @@ class Record:
     group: str | None = None  # photos of one group stay in one split
 
 
+class LeftOut(NamedTuple):
+    """Something in the file that gives no caption, and that its user should hear of."""
+
+    kind: str  # in the plural: "rows without a caption"
+    where: str
+
+
+Part = Record | LeftOut
+
+
 class Columns(Section):
-    """Columns of a table, or keys of JSON Lines. Image and caption default to the usual names."""
+    """Columns of a table, or keys of JSON records. Image and caption default to the usual names."""
 
     image: str | None = None  # holds the photo's file name
     caption: str | None = None  # holds its captions
@@ -81,6 +94,11 @@ def as_split(value: object, where: str) -> str | None:
     if name and name.lower() not in SPLITS:
         raise Malformed(f"{where}: the split is {name!r:.40}. Use train, val or test.")
     return name and SPLITS[name.lower()]
+
+
+def is_set(flag: object) -> bool:
+    """As JSON, a spreadsheet or a data frame writes it."""
+    return str(flag).lower() in ("true", "yes", "1", "1.0")
 
 
 def merge(parts: Iterable[Record]) -> list[Record]:

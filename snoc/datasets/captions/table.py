@@ -8,24 +8,36 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from snoc.datasets.captions.header import Header, likeness
-from snoc.datasets.captions.record import Columns, Malformed, Record
+from snoc.datasets.captions.columns import likeness
+from snoc.datasets.captions.formulas import unguarded
+from snoc.datasets.captions.record import Columns, Malformed, Part
+from snoc.datasets.captions.rows import Cells, Header
+from snoc.datasets.folders import is_photo
 
 DELIMITERS = ",;\t|"
 ROWS_BEFORE_HEADER = 30
-_LIST = re.compile(r"""\[\s*['"\]]""")
-_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|None)\s*+,?""")
+_LIST = re.compile(rf"\[\s*+(?:{_ITEM.pattern}\s*+)*+\]")
+
+# A column that is not read may hold a whole web page. The size of the file is limited instead.
+csv.field_size_limit(2**31 - 1)
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]  # stripped, and without the empty ones at the end
+    width: int  # with those
 
 
-def read(lines: Sequence[str], columns: Columns) -> Iterator[Record]:
+def read(lines: Sequence[str], columns: Columns) -> Iterator[Part]:
     delimiter, top = _find_header(lines, columns)
     header = Header.of(top.cells, columns)
-    for line, cells in _rows(lines, delimiter):
+    return header.read(_body(lines, delimiter, top, header))
+
+
+def _body(lines: Sequence[str], delimiter: str, top: Row, header: Header) -> Iterator[Cells]:
+    for row in _rows(lines, delimiter):
+        line, cells = row.line, row.cells
         if line <= top.line or cells == top.cells:  # files joined end to end repeat the header
             continue
         if len(cells) > len(top.cells):
@@ -38,7 +50,13 @@ def read(lines: Sequence[str], columns: Columns) -> Iterator[Record]:
                 f'line {line} has a cell that starts with " and runs on into later rows. '
                 'Put that caption in double quotes, and write each " inside it twice.'
             )
-        yield header.record([_value(cell) for cell in cells], f"line {line}")
+        if _lacks_a_separator(row, header):
+            raise Malformed(
+                f"line {line} ends in {cells[-1]!r:.60}, before the column "
+                f"{top.cells[header.captions[0]]!r}. Put the missing {delimiter!r} before its "
+                "caption, or at its end if it has none."
+            )
+        yield f"line {line}", [_value(cell) for cell in cells]
 
 
 def _find_header(lines: Sequence[str], columns: Columns) -> tuple[str, Row]:
@@ -66,7 +84,7 @@ def _rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(line, cells)
+                yield Row(line, cells, len(raw))
             line = reader.line_num + 1
     except csv.Error as error:
         raise Malformed(
@@ -75,10 +93,16 @@ def _rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         ) from None
 
 
+def _lacks_a_separator(row: Row, header: Header) -> bool:
+    """It ends before the captions' column, in words that are not a photo's name."""
+    last = row.cells[-1]
+    return row.width <= header.captions[0] and len(last.split()) > 1 and not is_photo(last)
+
+
 def _value(cell: str) -> object:
     """A data frame's export writes a list of captions into one cell: `['a cat', 'a kitten']`."""
-    if _LIST.match(cell):
-        with suppress(ValueError, TypeError, SyntaxError):
+    if _LIST.fullmatch(cell):  # Anything deeper could exhaust Python's parser.
+        with suppress(ValueError, SyntaxError):
             # NumPy writes no commas, and without them Python would glue the items together.
             return ast.literal_eval(_ITEM.sub(r"\1,", cell))
-    return cell
+    return unguarded(cell)

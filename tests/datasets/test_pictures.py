@@ -1,0 +1,71 @@
+import io
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from snoc.datasets.photos import UnreadablePhoto, scan
+from snoc.datasets.pictures import each, picture, reduced
+from snoc.runtime.errors import SnocError
+
+
+@pytest.fixture
+def path(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
+    Image.fromarray(noise).save(tmp_path / "a.jpg")
+    return tmp_path / "a.jpg"
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview, io.BytesIO])
+def test_a_files_content_is_the_same_photo_as_the_file(path, kind):
+    source = kind(path.read_bytes())
+    given, on_disk = picture(source), picture(path)
+    assert list(each(source)) == [source]
+    assert given.sha256 == on_disk.sha256
+    assert given.open().tobytes() == on_disk.open().tobytes()
+    small, expected = (reduced(photo, lambda _: (20, 15)) for photo in (given, on_disk))
+    assert (small.size, small.tobytes()) == ((32, 24), expected.tobytes())
+
+
+def test_an_open_file_keeps_its_name_stays_open_and_can_be_read_again(path):
+    with path.open("rb") as file:
+        first, second = picture(file), picture(file)
+    assert (first.name, first.open().size, second.sha256) == ("a.jpg", (128, 96), first.sha256)
+
+
+def test_a_stream_that_cannot_go_back_is_read(path):
+    Image.new("RGB", (3, 2)).save(path)
+    reading, writing = os.pipe()
+    os.write(writing, path.read_bytes())
+    os.close(writing)
+    with os.fdopen(reading, "rb") as stream:
+        assert picture(stream).open().size == (3, 2)
+
+
+def test_a_file_of_text_or_a_closed_one_is_refused(path):
+    with path.open() as text, pytest.raises(SnocError, match="in binary mode"):
+        picture(text)
+    with path.open("rb") as closed:
+        pass
+    with pytest.raises(SnocError, match="must be open"):
+        picture(closed)
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"", "is empty"), (b"a.jpg", "no known image")])
+def test_bytes_that_are_no_photo_are_unreadable(content, cause):
+    with pytest.raises(UnreadablePhoto, match=f"The data cannot be read as a photo: it .*{cause}"):
+        picture(content).open()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_with_a_photos_name_is_refused_and_not_opened(path, tmp_path):
+    os.mkfifo(pipe := tmp_path / "z.jpg")
+    for read in (
+        picture(pipe).open,
+        lambda: picture(pipe).sha256,
+        lambda: scan(tmp_path, None, False),
+    ):
+        with pytest.raises(SnocError, match=r"z\.jpg.*: it is a pipe or a device, not a file"):
+            read()
+    assert [photo.name for photo in scan(tmp_path, None, True)] == ["a.jpg"]
