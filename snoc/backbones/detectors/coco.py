@@ -12,9 +12,14 @@ from PIL.Image import Image
 
 from snoc.backbones.params import DetectorParams
 from snoc.backbones.protocols import BY_NAME
-from snoc.runtime.errors import SnocError
+from snoc.datasets.pixels import applied_turn
+from snoc.datasets.turns import Turn
+from snoc.runtime.errors import SnocError, printable
 from snoc.scene.detections import Detections
 from snoc.store.files import file_sha256
+
+VERSION = 2  # of how boxes are read. From 2 on, they follow a photo's EXIF turn.
+FRAMES = ("stored", "upright")  # the pixels that a file's `boxes_on` may say they were drawn on
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class _Box:
 class _Picture:
     size: tuple[int, int] | None
     boxes: list[_Box]
+    frame: str | None = None
 
 
 class CocoBoxes:
@@ -45,7 +51,8 @@ class CocoBoxes:
     @cached_property
     def fingerprint(self) -> dict[str, Any]:
         files = [file_sha256(path) for path in (self._path, self._params.config) if path]
-        return {"backend": "coco", "top": self._params.top, "files": files, BY_NAME: True}
+        source = {"backend": "coco", "version": VERSION, "files": files}
+        return {**source, "top": self._params.top, BY_NAME: True}
 
     @property
     def classes(self) -> list[str]:
@@ -54,12 +61,36 @@ class CocoBoxes:
     def detect(self, image: Image, name: str) -> Detections:
         picture = self._find(name) or _Picture(None, [])
         boxes = sorted(picture.boxes, key=_prominence, reverse=True)[: self._params.top]
-        corners = np.array([box.corners for box in boxes]).reshape(-1, 4)
+        corners, size = [box.corners for box in boxes], picture.size or image.size
+        if boxes and (turn := self._turn(picture, image, name)):
+            stored = picture.size or turn.size(*image.size)
+            corners, size = [turn.box(box, *stored) for box in corners], turn.size(*stored)
         return Detections(
-            (corners / np.tile(picture.size or image.size, 2)).clip(0, 1).astype(np.float32),
+            (np.reshape(corners, (-1, 4)) / np.tile(size, 2)).clip(0, 1).astype(np.float32),
             np.array([box.score for box in boxes], np.float32),
             np.array([box.label for box in boxes], np.int32),
             np.zeros((len(boxes), 0), np.float32),
+        )
+
+    def _turn(self, picture: _Picture, image: Image, name: str) -> Turn | None:
+        """What brings the boxes onto the upright photo. Some tools obey its EXIF tag, some not."""
+        turn, (width, height) = applied_turn(image), picture.size or (0, 0)
+        index = self._params.config or self._path
+        if turn is None:
+            if width != height and (height, width) == image.size:
+                raise SnocError(
+                    f"{index} has {printable(name)} as {width}x{height}, but it is "
+                    f"{height}x{width}, so its boxes were drawn on a turned copy. Use that copy."
+                )
+            return None
+        if picture.frame:
+            return turn if picture.frame == "stored" else None
+        if turn.swaps and width != height and image.width != image.height:
+            return turn if (width > height) != (image.width > image.height) else None
+        raise SnocError(
+            f"{printable(name)} is turned by its EXIF tag, and its size in {index} does not tell "
+            'whether its boxes were drawn before or after that.\nAdd "boxes_on": "stored" or '
+            '"boxes_on": "upright" to its entry, or beside "images" for all photos.'
         )
 
     def _find(self, name: str) -> _Picture | None:
@@ -109,7 +140,9 @@ def _parse(
     for image in index["images"]:
         size = (image["width"], image["height"]) if image.get("width") else None
         path = PurePosixPath(image["file_name"])
-        by_id[image["id"]] = by_name[path.name][path] = _Picture(size, [])
+        if (frame := image.get("boxes_on", index.get("boxes_on"))) not in (None, *FRAMES):
+            raise ValueError(f"boxes_on is {frame!r:.40}, and not {' or '.join(FRAMES)}")
+        by_id[image["id"]] = by_name[path.name][path] = _Picture(size, [], frame)
     for annotation in annotations:
         for key, known in ("image_id", by_id), ("category_id", labels):
             if annotation[key] not in known:
