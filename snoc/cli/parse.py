@@ -20,11 +20,18 @@ def parse(
     ] = None,
 ) -> None:
     """Print the objects, attributes and relations of each sentence, as one line of JSON."""
+    from snoc.datasets.captions.record import MAX_CAPTION_CHARACTERS
     from snoc.fdm.graphs import parser
     from snoc.fdm.graphs.tuples import as_tuples
 
+    lines = iter(lambda: sys.stdin.readline(MAX_CAPTION_CHARACTERS + len("\r\n")), "")
     try:
-        for sentence in sentences or sys.stdin:
+        for number, sentence in enumerate(sentences or lines, 1):
+            if len(sentence.removesuffix("\n").removesuffix("\r")) > MAX_CAPTION_CHARACTERS:
+                raise SnocError(
+                    f"Sentence {number} is over the limit of {MAX_CAPTION_CHARACTERS:,} "
+                    "characters. Give one sentence a line, or one in each pair of quotes."
+                )
             print(json.dumps(as_tuples(parser.parse(sentence))._asdict()), flush=True)
     except UnicodeDecodeError as error:
         raise SnocError(

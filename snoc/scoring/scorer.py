@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from snoc.datasets.captions.record import MAX_CAPTION_CHARACTERS
 from snoc.language.lexicon import Lexicon
 from snoc.language.naming import including, naming
 from snoc.runtime.errors import SnocError, first_few
@@ -45,6 +46,7 @@ class Scorer:
         ids = _scored_ids(references, results)
         sentences = [references[id] for id in ids]
         systems = [[system[id] for id in ids] for system in results]
+        _refuse_long(ids, sentences, systems)
         objects, split = [*self._novel, *self._seen], len(self._novel)
         positive = mentions(self._naming, objects, sentences)
         names = [str(id) for id in ids]
@@ -75,6 +77,18 @@ class Scorer:
     def _repeats(self, caption: str) -> bool:
         labels = self._lexicon.named(caption)
         return len(set(labels)) < len(labels)
+
+
+def _refuse_long(
+    ids: Sequence[Id], references: Sequence[Sequence[str]], systems: Sequence[Sequence[str]]
+) -> None:
+    """METEOR's memory grows with the product of two captions' lengths."""
+    for id, sentences, *results in zip(ids, references, *systems, strict=True):
+        if (length := max(map(len, [*sentences, *results]))) > MAX_CAPTION_CHARACTERS:
+            raise SnocError(
+                f"A caption of the photo {id!r} has {length:,} characters, and the limit is "
+                f"{MAX_CAPTION_CHARACTERS:,}. Shorten or remove it."
+            )
 
 
 def _scored_ids(

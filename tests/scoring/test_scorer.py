@@ -139,3 +139,13 @@ def test_a_paired_test_tells_a_lead_from_a_tie():
 def test_a_stray_id_is_named(results, message):
     with pytest.raises(SnocError, match=message):
         Scorer(F1_ONLY).score(REFERENCES, *results)
+
+
+@pytest.mark.parametrize(
+    ("reference", "result"),
+    [("a", "a " * 100_000), ("a " * 100_000, "a")],
+    ids=["result", "reference"],
+)
+def test_a_caption_that_would_exhaust_meteor_is_refused(reference, result):
+    with pytest.raises(SnocError, match="photo 7 has 200,000 characters, and the limit is 5,000"):
+        Scorer(ScoreParams()).score({7: [reference]}, {7: result})
