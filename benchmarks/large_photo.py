@@ -26,7 +26,8 @@ def read(path: Path) -> str:
     before, start = peak_bytes(), time.process_time()
     open_image(path).resize((800, 800), Image.Resampling.BILINEAR)
     added, seconds = peak_bytes() - before, time.process_time() - start
-    return f"adds {added / 1e9:.2f} GB, {added / (4 * SIZE[0] * SIZE[1]):.2f} x its pixels, {seconds:.0f} s"
+    pixels = 4 * SIZE[0] * SIZE[1]  # bytes, as Pillow holds them
+    return f"adds {added / 1e9:.2f} GB, {added / pixels:.2f} times its pixels, in {seconds:.0f} s"
 
 
 def peak_bytes() -> int:
