@@ -82,7 +82,7 @@ class Captioner:
         return self._model.network.vocabulary
 
     def caption(self, photo: Source) -> Caption:
-        """Of a file, a PIL image, or an array of bytes: (height, width[, 3 or 4])."""
+        """Of a path, bytes, an open file, a PIL image or a uint8 array: (H, W[, 3 or 4])."""
         return self._captions([picture(photo)])[0]
 
     def caption_all(self, photos: Folder | Iterable[Source]) -> Iterator[Outcome]:

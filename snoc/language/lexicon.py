@@ -1,6 +1,6 @@
 """Which objects a sentence names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ from snoc.language.inflection import countable, plural
 from snoc.language.synonyms import GROUPS, IDIOMS
 from snoc.language.words import words
 from snoc.runtime.errors import SnocError, did_you_mean
+
+MAX_CLASSES = 25_000  # ImageNet-21k has 21,841.
+MAX_OBJECTS = 10_000  # to teach or to score
 
 
 class Noun(NamedTuple):
@@ -63,7 +66,9 @@ class Lexicon:
 
     @classmethod
     def of(cls, names: Iterable[str]) -> "Lexicon":
-        return cls([ObjectNames.of(name) for name in names])
+        listed = list(names)
+        refuse_many(listed, MAX_CLASSES, "classes")
+        return cls([ObjectNames.of(name) for name in listed])
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -107,6 +112,13 @@ class Lexicon:
 def normalise(name: str) -> str:
     """A name as it appears among a sentence's tokens."""
     return " ".join(words(name))
+
+
+def refuse_many(names: Collection[str], limit: int, kind: str) -> None:
+    if len(names) > limit:
+        raise SnocError(
+            f"There are {len(names):,} {kind}, and the limit is {limit:,}. Give fewer at a time."
+        )
 
 
 def refuse_alike(names: Iterable[str]) -> None:

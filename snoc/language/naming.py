@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, Protocol
 
-from snoc.language.lexicon import Lexicon, ObjectNames, normalise
+from snoc.language.lexicon import MAX_OBJECTS, Lexicon, ObjectNames, normalise, refuse_many
 from snoc.language.words import words
 from snoc.runtime.errors import SnocError
 
@@ -55,13 +55,16 @@ def naming(
             return _WordLists({name: [_word(names)] for name, names in known.items()}, words)
 
 
-def including(objects: Iterable[str], classes: Lexicon | None) -> Lexicon:
+def including(objects: Sequence[str], classes: Lexicon | None) -> Lexicon:
     """The classes, followed by the objects that are not among them under any name."""
+    refuse_many(objects, MAX_OBJECTS, "objects to score")
     lexicon = classes or Lexicon([])
+    added, phrases = [], set[str]()
     for name in objects:
-        if lexicon.mention(normalise(name)) is None:
-            lexicon = Lexicon([*lexicon.objects, ObjectNames.of(name)])
-    return lexicon
+        if not (lexicon.mention(normalise(name)) or normalise(name) in phrases):
+            added.append(names := ObjectNames.of(name))
+            phrases.update(normalise(form) for noun in names.nouns for form in noun)
+    return Lexicon([*lexicon.objects, *added]) if added else lexicon
 
 
 class _LongestPhrase:

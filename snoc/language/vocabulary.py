@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from snoc.language.lexicon import Lexicon, Noun, ObjectNames, normalise, refuse_alike
+from snoc.language.lexicon import (
+    MAX_OBJECTS,
+    Lexicon,
+    Noun,
+    ObjectNames,
+    normalise,
+    refuse_alike,
+    refuse_many,
+)
 from snoc.language.tokenizer import SPECIAL
 
 
@@ -70,6 +78,7 @@ class Vocabulary:
 
     def taught(self, names: Sequence[str]) -> "Vocabulary":
         """With objects that a user asks for: novel, so that a caption names them, and as given."""
+        refuse_many(names, MAX_OBJECTS, "objects to teach or find")
         refuse_alike(names)
         vocabulary = self.including(names)
         spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)

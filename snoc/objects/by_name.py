@@ -6,6 +6,7 @@ from snoc.backbones.detectors import make_detector
 from snoc.backbones.params import DetectorParams
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import CachedDetector
+from snoc.language.lexicon import refuse_many
 from snoc.scene.detections import Detections
 from snoc.scene.found import Found
 
@@ -17,12 +18,14 @@ OPEN_VOCABULARY = DetectorParams(
     precision="exact",
 )
 MIN_SCORE = 0.85
+MAX_NAMES = 2_000  # The text tower reads them all in one batch.
 
 
 class ByName:
     merge = staticmethod(Found.overruled)
 
     def __init__(self, names: Sequence[str]) -> None:
+        refuse_many(names, MAX_NAMES, "names to find")
         self.names = names
         params = OPEN_VOCABULARY.model_copy(update={"classes": tuple(names)})
         self.network = CachedDetector(make_detector(params))

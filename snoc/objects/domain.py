@@ -12,7 +12,7 @@ from snoc.backbones.params import DetectorParams, EncoderParams
 from snoc.datasets.photos import Photo
 from snoc.extraction.cached import CachedDetector
 from snoc.extraction.maps import WINDOWS, CachedMaps
-from snoc.language.lexicon import Lexicon, normalise, refuse_alike
+from snoc.language.lexicon import MAX_OBJECTS, Lexicon, normalise, refuse_alike, refuse_many
 from snoc.objects.background import Background
 from snoc.objects.folders import by_object
 from snoc.objects.params import ObjectParams
@@ -54,6 +54,7 @@ def _as_classes(
 
     As a class of its own it would take that word, and holding out couches would then keep it.
     """
+    refuse_many(objects, MAX_OBJECTS, "objects to teach")
     refuse_alike(objects)
     lexicon = Lexicon.of(classes)
     merged: dict[str, list[Photo]] = {}

@@ -95,6 +95,11 @@ def _check(inputs: Inputs, workspace: Path) -> None:
             raise SnocError(
                 f"--{name}: the pipeline writes {taken[0]}. Move {given}, or choose another DIR."
             )
+        if given.is_dir() and (pipes := [path for path in given.rglob("*") if path.is_fifo()]):
+            raise SnocError(
+                f"--{name}: {first_few(pipes)} is a pipe, not a file, and DVC would wait on it "
+                "for ever. Remove it."
+            )
     if inputs.images and not photo_names(inputs.images):
         raise SnocError(f"--images: {inputs.images} holds no photos.")
     if inputs.splits:

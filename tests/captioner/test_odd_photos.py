@@ -34,3 +34,12 @@ def test_the_real_networks_take_any_shape():
         boxes = detector.detect(photo, "odd.png").boxes
         assert ((boxes >= 0) & (boxes <= 1)).all()
         assert encoder.encode(photo).feature.shape == (768,)
+
+
+def test_bytes_and_an_open_file_get_the_files_caption(model, tmp_path):
+    Image.new("RGB", (48, 32), "blue").save(path := tmp_path / "a.avif")
+    captioner = Captioner(model)
+    with path.open("rb") as file:
+        *captions, broken = captioner.caption_all([path.read_bytes(), file, b"no photo"])
+    assert captions == [captioner.caption(path)] * 2
+    assert "no known image format" in str(broken)

@@ -169,3 +169,19 @@ def test_a_folder_that_cannot_work_is_refused(tmp_path, own, option, folder, mes
     (tmp_path / folder).mkdir(parents=True)
     with pytest.raises(SnocError, match=message):
         init_workspace(tmp_path, replace(own, **{option: tmp_path / folder}), [])
+
+
+def test_captions_may_be_text_files_beside_the_photos(tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    (photos / "a.jpg").touch()
+    (photos / "a.txt").write_text("A cat.")
+    init_workspace(tmp_path / "work", Inputs(images=photos, captions=photos), [])
+    assert load_params(tmp_path / "work/params.yaml").data.captions == photos
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_on_which_dvc_would_hang_is_refused(tmp_path, own):
+    (tmp_path / "photos").mkdir()
+    os.mkfifo(tmp_path / "photos/z.jpg")
+    with pytest.raises(SnocError, match=r"--images: .*z\.jpg is a pipe"):
+        init_workspace(tmp_path / "work", replace(own, images=tmp_path / "photos"), [])
