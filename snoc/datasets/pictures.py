@@ -139,6 +139,6 @@ def each(photos: Source | Iterable[Source]) -> Iterable[Source]:
     """A folder stands for its photos, and one photo for itself, not for its letters or lines."""
     if isinstance(photos, str | PathLike) and (folder := Path(photos)).is_dir():
         return [folder / name for name in photo_names(folder)]
-    kinds = str | PathLike | bytes | bytearray | memoryview | Image.Image
+    kinds = str, PathLike, bytes, bytearray, memoryview, Image.Image
     is_single = isinstance(photos, kinds) or hasattr(photos, "read")
     return [cast(Source, photos)] if is_single else cast(Iterable[Source], photos)

@@ -43,7 +43,11 @@ def test_the_extraction_cache_is_still_warm(cache_dir):
     before = entries()
     assert len(before) == 3 * len(PHOTOS)
     assert_captions(Captioner(MADE / "model").caption_all(PHOTOS), "model")
-    assert entries() == before
+    after = entries()
+    assert before.items() <= after.items()
+    # Only a file's boxes are looked up again: the release did not turn them with their photo.
+    [folder] = {path.parents[1] for path in after.keys() - before.keys()}
+    assert '"backend": "coco"' in (folder / "about.json").read_text()
 
 
 def test_stores_hold_the_same_numbers(tmp_path):
