@@ -1,7 +1,7 @@
-"""python -m benchmarks.calibrate PHOTO...: make the int8 ranges of the two default networks.
+"""python -m benchmarks.calibrate NETWORK PHOTO...: make the int8 ranges of a default network.
 
-They go into snoc/backbones/runtimes/ranges, under each model's revision. Give about 30 photos of
-everyday scenes, none of which is used for scoring.
+NETWORK is detr, dinov2, siglip or smolvlm. The ranges go into snoc/backbones/runtimes/ranges, under
+the model's revision. Give 10 to 30 photos of everyday scenes, none of which is used for scoring.
 """
 
 import sys
@@ -9,25 +9,31 @@ from pathlib import Path
 
 from snoc.backbones.detectors.detr import Detr
 from snoc.backbones.encoders.huggingface import TransformersEncoder
+from snoc.backbones.encoders.visual_tokens import VisualTokens
+from snoc.backbones.image_text import ImageText
 from snoc.backbones.params import DetectorParams, EncoderParams
 from snoc.backbones.runtimes.calibration import measure_ranges, save_ranges
 from snoc.backbones.runtimes.openvino import RANGES, converted
 from snoc.datasets.photos import open_image
 
-
-def main(files: list[str]) -> None:
+SMOLVLM = EncoderParams(backend="tokens", name="HuggingFaceTB/SmolVLM-256M-Instruct", size=384)
+NETWORKS = {
     # In int8, DETR's linear layers are no faster and move its boxes.
-    networks = {
-        "Convolution": Detr(DetectorParams()),
-        "MatMul": TransformersEncoder(EncoderParams()),
-    }
-    for kind, network in networks.items():
-        photos = (network.resized(open_image(Path(file))) for file in files)
-        ranges = measure_ranges(converted(network.frozen), kind, photos)
-        path = RANGES / f"{network.frozen.identity['revision']}.safetensors"
-        save_ranges(ranges, path)
-        print(f"{path}: {len(ranges)} layers")
+    "detr": (Detr(DetectorParams()), "Convolution"),
+    "dinov2": (TransformersEncoder(EncoderParams()), "MatMul"),
+    "siglip": (ImageText(), "MatMul"),
+    "smolvlm": (VisualTokens(SMOLVLM), "MatMul"),
+}
+
+
+def main(name: str, *files: str) -> None:
+    network, kind = NETWORKS[name]
+    photos = (network.resized(open_image(Path(file))) for file in files)
+    ranges = measure_ranges(converted(network.frozen), kind, photos)
+    path = RANGES / f"{network.frozen.identity['revision']}.safetensors"
+    save_ranges(ranges, path)
+    print(f"{path}: {len(ranges)} layers")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or sys.exit(__doc__))
+    main(*sys.argv[1:]) if sys.argv[2:] else sys.exit(__doc__)

@@ -11,6 +11,12 @@ from typing import Any
 from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import digest, file_sha256
 
+# By their own classes, since the import of transformers' automatic ones takes seconds.
+VISION_LANGUAGE = {
+    "idefics3": "Idefics3ForConditionalGeneration",
+    "smolvlm": "SmolVLMForConditionalGeneration",
+}
+
 
 @dataclass(frozen=True)
 class HubModel:
@@ -48,6 +54,25 @@ class HubModel:
         if missing := sorted(key for key in info["missing_keys"] if "pooler." not in key):
             raise SnocError(f"The model {self.name} has no weights for {first_few(missing)}.")
         return model.eval()
+
+    def load_vision_language(self) -> Any:
+        if (kind := self.read_json("config.json").get("model_type")) not in VISION_LANGUAGE:
+            raise SnocError(
+                f"{self.name} is a {kind} model, where a vision-language model of SmolVLM's "
+                "family is needed, such as HuggingFaceTB/SmolVLM-256M-Instruct."
+            )
+        import transformers
+
+        return self.load(getattr(transformers, VISION_LANGUAGE[kind]))
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        try:
+            return AutoTokenizer.from_pretrained(self.name, revision=self.commit)
+        except (OSError, ValueError) as error:
+            raise self.unreachable(error) from None
 
     def unreachable(self, error: Exception) -> SnocError:
         reason = str(error).strip().partition("\n")[0]

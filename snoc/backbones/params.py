@@ -11,8 +11,8 @@ Precision = Literal["fast", "exact"]
 
 
 class EncoderParams(Section):
-    # the last has no network, and suits drawings
-    backend: Literal["transformers", "timm", "vgg16", "colours"] = "transformers"
+    # tokens are a vision-language model's; colours has no network, and suits drawings
+    backend: Literal["transformers", "timm", "vgg16", "tokens", "colours"] = "transformers"
     name: str = "facebook/dinov2-small"  # on the hub or in timm, or a local folder
     revision: str = "main"  # of a hub model
     weights: Path | None = None  # a local file in place of the published weights

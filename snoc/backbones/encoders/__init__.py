@@ -18,6 +18,10 @@ def make_encoder(params: EncoderParams) -> Encoder:
             from snoc.backbones.encoders.vgg import Vgg16
 
             return Vgg16(params)
+        case "tokens":
+            from snoc.backbones.encoders.visual_tokens import VisualTokens
+
+            return VisualTokens(params)
         case "colours":
             from snoc.backbones.encoders.colours import ColourEncoder
 

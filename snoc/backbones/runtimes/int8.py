@@ -109,7 +109,7 @@ def _replace(layer: Any, levels: Any, low: Floats, step: Floats, mean: Floats) -
     is_linear = layer.get_type_name() == "MatMul"
     weights = weights_of(layer)[..., None, None] if is_linear else weights_of(layer)
     scaled = weights * _by_channel(step)
-    unit = np.abs(scaled).max((1, 2, 3), keepdims=True).clip(1e-20) / 127
+    unit = _unit(scaled)
     integers = np.rint(scaled / unit)
     # What the mean input would lose, to the grid's offset and to the rounding of the weights: (O,)
     lost = weights * _by_channel(mean) - integers * unit * _by_channel((mean - low) / step)
@@ -121,6 +121,19 @@ def _replace(layer: Any, levels: Any, low: Floats, step: Floats, mean: Floats) -
         output = ops.squeeze(ops.transpose(output, [0, 2, 3, 1]), [1])
     for reader in layer.output(0).get_target_inputs():
         reader.replace_source_output(output.output(0))
+
+
+def _unit(weights: Floats) -> Floats:
+    """The finest step of each output channel's weights at which no CPU overflows: (O, 1, 1, 1).
+
+    Without VNNI, the products of two neighbouring input channels are summed in 16 bits, which
+    hold 255 times 128. Bounding those pairs costs less than taking a bit from every weight.
+    """
+    padded = np.pad(weights, [(0, 0), (0, weights.shape[1] % 2), (0, 0), (0, 0)])
+    first, second = padded[:, ::2], padded[:, 1::2]
+    largest = np.abs([first, second, first + second]).max((0, 2, 3, 4))
+    unit: Floats = largest.clip(1e-20).reshape(-1, 1, 1, 1) / 127  # Rounding adds at most 1.
+    return unit
 
 
 def _by_channel(values: Floats) -> Floats:

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FORMAT = Format("converted network", 1)
 RANGES = Path(__file__).parent / "ranges"  # one file for each model revision that runs in int8
+INT8_VERSION = 2  # part of the fingerprint: raise it when `int8.py` computes other numbers
 
 
 class OpenVino:
@@ -35,7 +36,9 @@ class OpenVino:
         self._network = network
         ranges = RANGES / f"{network.identity.get('revision')}.safetensors"
         self._ranges = ranges if ranges.is_file() else None
-        self.name = f"openvino-int8-{file_sha256(ranges)[:8]}" if self._ranges else "openvino-fp32"
+        self.name = "openvino-fp32"
+        if self._ranges:
+            self.name = f"openvino-int8-{INT8_VERSION}-{file_sha256(ranges)[:8]}"
 
     def run(self, photos: Iterable[Pixels]) -> Iterator[Outputs]:
         running: deque[Any] = deque()

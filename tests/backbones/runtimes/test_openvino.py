@@ -109,3 +109,17 @@ def test_the_default_encoder_runs_in_int8_and_points_where_fp32_does(scene, requ
     assert cosine(scene) > 0.9  # The ranges were measured on photos, and this is a drawing.
     photos = request.getfixturevalue("shared") / "coco-sample/images"
     assert cosine(open_image(photos / "000000000025.jpg")) > 0.98
+
+
+@pytest.mark.parametrize("kernel", [1, 3])
+def test_int8_sums_do_not_overflow_on_a_cpu_without_vnni(kernel):
+    """The worst case: all weights are the largest, and all inputs at the top of their range."""
+    from snoc.backbones.runtimes.int8 import POINTWISE, layers, ops, quantise
+
+    inputs = ops.parameter([1, 32, 8, 8], np.float32)
+    layer = ops.convolution(inputs, np.ones((16, 32, kernel, kernel), np.float32), **POINTWISE)
+    model = openvino.import_openvino().Model([layer], [inputs])
+    least_greatest_mean = np.array([[0], [1], [0]], np.float32).repeat(32, 1)
+    quantise(model, dict.fromkeys(layers(model), least_greatest_mean))
+    sums = openvino.compiled(model)(np.ones((1, 32, 8, 8), np.float32))[0]
+    np.testing.assert_allclose(sums, 32 * kernel**2, rtol=0.01)

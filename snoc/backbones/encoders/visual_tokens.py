@@ -1,0 +1,47 @@
+"""The vision tower of a vision-language model: SmolVLM, or another of the Idefics3 kind."""
+
+from math import isqrt
+from typing import Any
+
+from snoc.backbones.encoders.huggingface import TransformersEncoder
+from snoc.backbones.protocols import Encoding
+from snoc.backbones.runtimes import Outputs
+from snoc.runtime.errors import SnocError
+
+
+class VisualTokens(TransformersEncoder):
+    """The global feature is the tokens that its language model reads, one after the other.
+
+    The photo is a single tile. One that is smaller than the model's own gives fewer tokens.
+    """
+
+    def _read(self, outputs: Outputs) -> Encoding:
+        [tokens] = outputs
+        side = isqrt(len(tokens))
+        return Encoding(tokens.flatten(), tokens.T.reshape(-1, side, side))
+
+    def _load(self) -> Any:
+        import torch
+
+        from snoc.backbones.tensors import FromPixels
+
+        model, size = self._model.load_vision_language().model, self._params.size
+        tower = model.vision_model
+        if size % (token_side := tower.patch_size * model.connector.scale_factor):
+            raise SnocError(
+                f"encoder.size is {size}, but {self._params.name} makes a token of each square of "
+                f"{token_side} pixels. Choose a multiple of that."
+            )
+        own, wanted = tower.embeddings.num_patches_per_side, size // tower.patch_size
+        grid = tower.embeddings.position_embedding.weight.detach().T.reshape(1, -1, own, own)
+        # The tower itself would take the nearest positions, whose uneven steps it has never seen.
+        positions = torch.nn.functional.interpolate(grid, wanted, mode="bicubic")
+        parts = torch.nn.ModuleDict({"tower": tower, "connector": model.connector})
+        parts.register_buffer("positions", positions)
+        return FromPixels(parts, _tokens, *self._normalisation())
+
+
+def _tokens(parts: Any, photos: Any) -> tuple[Any]:
+    patches = parts.tower.embeddings.patch_embedding(photos) + parts.positions
+    hidden = parts.tower.encoder(inputs_embeds=patches.flatten(2).transpose(1, 2))
+    return (parts.connector(parts.tower.post_layernorm(hidden.last_hidden_state)),)
