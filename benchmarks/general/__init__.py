@@ -1,0 +1,1 @@
+"""`general` beside `small`, and beside its vision-language model as that comes."""
