@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 PLAIN = "plain"
 PROMPTS = (
+    "Write a short one-sentence caption for this photo.",  # The timed loop asks this.
     "Describe this image in one short sentence.",
-    "Write a short one-sentence caption for this photo.",
-    "Provide a one-sentence caption for the provided image.",
     "Describe the main object in this photo in one short sentence.",
+    "What is this a photo of? Answer in one short sentence.",
 )
 TRIAL = 30  # the photos of a set's tuning half that the prompts are tried on
 
