@@ -3,15 +3,15 @@
 A core takes eight minutes for the whole list. After that only new phrases take time.
 """
 
-from snoc.objects.nouns.embeddings import embed, save_embeddings
+from snoc.objects.nouns.embeddings import save_embeddings
 from snoc.objects.nouns.index import EMBEDDINGS, LIST
 from snoc.objects.nouns.lists import read_phrases
 
 
 def main() -> None:
-    texts = [phrase.text for phrase in read_phrases(LIST)]
-    save_embeddings(EMBEDDINGS, texts, embed(texts))
-    print(f"{EMBEDDINGS}: {len(texts)} phrases")
+    phrases = read_phrases(LIST)
+    save_embeddings(EMBEDDINGS, phrases)
+    print(f"{EMBEDDINGS}: {len(phrases)} phrases")
 
 
 if __name__ == "__main__":

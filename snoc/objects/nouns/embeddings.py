@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from snoc.backbones.hub import HubModel
 from snoc.backbones.image_text import SIGLIP, ImageText
 from snoc.objects.background import unit
+from snoc.objects.nouns.lists import Phrase
 from snoc.runtime.console import progress
 from snoc.runtime.errors import DamagedError
 from snoc.scene.detections import Floats, Ints
@@ -18,6 +20,7 @@ FORMAT = Format("noun embedding", 1)
 PROMPT = "this is a photo of {}."  # It needs no article, so it fits "rice" and "scissors" too.
 READER = {"backend": "phrases", "name": SIGLIP.name, "revision": SIGLIP.revision, "prompt": PROMPT}
 BATCH = 32
+COMMON_RANK = 10_000  # Words up to it are all as common.
 
 
 def embed(texts: Sequence[str]) -> Floats:
@@ -34,24 +37,43 @@ def embed(texts: Sequence[str]) -> Floats:
     return np.stack([vectors[text] for text in texts])
 
 
-def save_embeddings(path: Path, texts: Sequence[str], vectors: Floats) -> None:
-    """In a byte each. A few dimensions hold most of every vector, so each has its own range."""
+def rarity(nouns: Sequence[str]) -> Floats:
+    """From 0 for "dog" to 1 for "harpsichord": (N,).
+
+    The model's tokenizer numbers its words from the commonest on, and splits up the rare ones.
+    """
+    tokenizer = HubModel(SIGLIP.name, SIGLIP.revision).tokenizer
+    pieces = tokenizer([f" {noun.lower()}" for noun in nouns], add_special_tokens=False)
+    ranks = [ids[0] if len(ids) == 1 else len(tokenizer) for ids in pieces["input_ids"]]
+    return np.interp(np.log(ranks), np.log([COMMON_RANK, len(tokenizer)]), [0, 1])
+
+
+def save_embeddings(path: Path, phrases: Sequence[Phrase]) -> None:
+    """In a byte a dimension. A few dimensions hold most of a vector, so each has its own range."""
+    vectors = embed([phrase.text for phrase in phrases])
     low = vectors.min(0)
     step = (vectors.max(0) - low).clip(1e-9) / 255
-    codes = np.rint((vectors - low) / step).astype(np.uint8)
-    save_tensors(path, FORMAT, {"codes": codes, "low": low, "step": step, "source": _source(texts)})
+    arrays: dict[str, Floats | Ints] = {
+        "codes": np.rint((vectors - low) / step).astype(np.uint8),
+        "low": low,
+        "step": step,
+        "rarity": rarity([phrase.noun for phrase in phrases]).astype(np.float32),
+        "source": _source(phrases),
+    }
+    save_tensors(path, FORMAT, arrays)
 
 
-def load_embeddings(path: Path, texts: Sequence[str]) -> Floats:
+def load_embeddings(path: Path, phrases: Sequence[Phrase]) -> tuple[Floats, Floats]:
+    """Each phrase's unit vector, and the rarity of its noun: (N, E), (N,)."""
     arrays = load_tensors(path, FORMAT)
-    if not np.array_equal(arrays["source"], _source(texts)):
+    if not np.array_equal(arrays["source"], _source(phrases)):
         raise DamagedError(
             f"{path} was made from another list of nouns, or by another model. Reinstall snoc, or "
             "in a clone run `python -m benchmarks.embed_nouns`."
         )
-    return unit(arrays["low"] + arrays["step"] * arrays["codes"])
+    return unit(arrays["low"] + arrays["step"] * arrays["codes"]), arrays["rarity"]
 
 
-def _source(texts: Sequence[str]) -> Ints:
-    """All that decides the vectors, as the bytes of a hash."""
-    return np.frombuffer(bytes.fromhex(digest([READER, list(texts)])), np.uint8)
+def _source(phrases: Sequence[Phrase]) -> Ints:
+    """All that decides the file, as the bytes of a hash."""
+    return np.frombuffer(bytes.fromhex(digest([READER, COMMON_RANK, list(phrases)])), np.uint8)

@@ -16,15 +16,17 @@ from snoc.scene.detections import Floats, Ints
 LIST = Path(__file__).with_name("nouns.txt")
 EMBEDDINGS = Path(__file__).with_name("nouns.safetensors")
 
-RIVALS = 20  # the nearest nouns, which share a photo's score. The others would get next to none.
-TEMPERATURE = 0.01
-EVEN_ODDS, SPREAD = 0.1, 0.01
+# All but the first are in units of the cosine, and were chosen on val and the tuning halves.
+RIVALS = 64  # the nearest phrases, which share a photo's score. The others would get next to none.
+HANDICAP = 0.01  # of the rarest nouns, or many a piano would be a harpsichord
+TEMPERATURE = 0.007  # of the shares
+EVEN_ODDS, SPREAD = 0.09, 0.015  # of the logistic curve that says whether any noun fits
 
 
 class NounIndex:
-    def __init__(self, phrases: Sequence[Phrase], vectors: Floats) -> None:
-        """`vectors` has a unit vector for each phrase: (N, E)."""
-        self._phrases, self._vectors = list(phrases), vectors
+    def __init__(self, phrases: Sequence[Phrase], vectors: Floats, rarity: Floats) -> None:
+        """With each phrase's unit vector, and the rarity of its noun from 0 to 1: (N, E), (N,)."""
+        self._phrases, self._vectors, self._rarity = list(phrases), vectors, rarity
         self.names = list(dict.fromkeys(phrase.noun for phrase in phrases))
         labels = {name: label for label, name in enumerate(self.names)}
         self._labels = np.array([labels[phrase.noun] for phrase in phrases])
@@ -32,43 +34,50 @@ class NounIndex:
     @classmethod
     def shipped(cls) -> "NounIndex":
         phrases = read_phrases(LIST)
-        return cls(phrases, load_embeddings(EMBEDDINGS, [phrase.text for phrase in phrases]))
+        return cls(phrases, *load_embeddings(EMBEDDINGS, phrases))
 
     def including(self, path: Path) -> "NounIndex":
         """With a user's list as well. Its "beagle" is a noun, and no longer a phrase for a dog."""
-        phrases = merged([*self._phrases, *read_phrases(path)])
+        added = read_phrases(path)
+        phrases = merged([*self._phrases, *added])
         vectors = {normalise(p.text): v for p, v in zip(self._phrases, self._vectors, strict=True)}
         if new := [phrase.text for phrase in phrases if normalise(phrase.text) not in vectors]:
             vectors.update(zip(map(normalise, new), embed(new), strict=True))
-        return NounIndex(phrases, np.stack([vectors[normalise(p.text)] for p in phrases]))
+        rarity = {normalise(p.noun): r for p, r in zip(self._phrases, self._rarity, strict=True)}
+        rarity |= {normalise(phrase.noun): 0 for phrase in added}  # Its writer expects them.
+        return NounIndex(
+            phrases,
+            np.stack([vectors[normalise(phrase.text)] for phrase in phrases]),
+            np.array([rarity[normalise(phrase.noun)] for phrase in phrases]),
+        )
 
     def nearest(self, embeddings: Floats, k: int) -> tuple[Ints, Floats]:
         """The k likeliest nouns, as places among `names`, and their scores: (N, E) -> (N, k) each.
 
-        A score is the chance that the photo is chiefly of that noun: the chance that it is of any
-        one thing, times the noun's share among its rivals.
+        A score is the chance that the photo is chiefly of that noun: the chance that any noun fits
+        it, times the share that this one's phrases have among their rivals.
         """
-        labels, cosines = self._search(unit(embeddings.astype(np.float32)), max(k, RIVALS))
-        best = cosines[:, :1]
-        weights = np.exp((cosines - best) / TEMPERATURE)
-        shares = weights / weights[:, :RIVALS].sum(1, keepdims=True)
-        of_one_thing = (1 + np.tanh((best - EVEN_ODDS) / SPREAD / 2)) / 2
-        return labels[:, :k], (of_one_thing * shares)[:, :k]
-
-    def _search(self, queries: Floats, k: int) -> tuple[Ints, Floats]:
-        """A noun is as near as its nearest phrase."""
         k = min(k, len(self.names))
-        depth = np.sort(np.bincount(self._labels))[-k:].sum()  # So many phrases hold k nouns.
-        cosines, places = self._index.search(queries, int(depth))
-        labels = self._labels[places]
-        firsts = [np.sort(np.unique(row, return_index=True)[1])[:k] for row in labels]
-        kept = np.array(firsts, int).reshape(len(queries), k)
-        return np.take_along_axis(labels, kept, 1), np.take_along_axis(cosines, kept, 1)
+        enough = np.sort(np.bincount(self._labels))[-k:].sum()  # So many phrases hold k nouns.
+        queries = np.column_stack([unit(embeddings), np.ones(len(embeddings))]).astype(np.float32)
+        depth = min(max(int(enough), RIVALS), len(self._labels))
+        fits, places = self._index.search(queries, depth)
+        weights = np.exp((fits - fits[:, :1]) / TEMPERATURE)
+        any_fits = (1 + np.tanh((fits[:, :1] - EVEN_ODDS) / SPREAD / 2)) / 2
+        chances = any_fits * weights / weights.sum(1, keepdims=True)
+        labels, scores = np.empty((len(queries), k), int), np.empty((len(queries), k), np.float32)
+        for row, found in enumerate(self._labels[places]):
+            nouns, noun_of = np.unique(found, return_inverse=True)
+            pooled = np.bincount(noun_of, chances[row])
+            best = np.argsort(-pooled, kind="stable")[:k]
+            labels[row], scores[row] = nouns[best], pooled[best].clip(max=1)
+        return labels, scores
 
     @cached_property
     def _index(self) -> Any:
+        """A last dimension, which is 1 in every query, takes the handicap off the cosine."""
         import faiss  # only here, so that reading the names never loads its OpenMP beside torch's
 
-        index = faiss.IndexFlatIP(self._vectors.shape[1])
-        index.add(self._vectors)
+        index = faiss.IndexFlatIP(self._vectors.shape[1] + 1)
+        index.add(np.column_stack([self._vectors, -HANDICAP * self._rarity]).astype(np.float32))
         return index
