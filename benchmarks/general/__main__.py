@@ -12,12 +12,13 @@ from pathlib import Path
 from benchmarks.general.faults import faults
 from benchmarks.general.loops import LOOPS
 from benchmarks.general.models import PLAIN, captions_of, folder_of
-from benchmarks.general.sets import Coco, Nocaps, PhotoSet, Things
+from benchmarks.general.nouns import measure_nouns
+from benchmarks.general.sets import Coco, Nocaps, PhotoSet, Things, parts_of
 from benchmarks.general.speed import measure_speed
 from benchmarks.general.style import measure_style
 
 SETS = {kind.name: kind for kind in (Things, Nocaps, Coco)}
-PARTS = ["speed", *SETS, "style"]
+PARTS = ["speed", "nouns", *SETS, "style"]
 
 
 def main() -> None:
@@ -27,6 +28,8 @@ def main() -> None:
         photos = sorted(Nocaps(options.shared).folder.iterdir())[: options.count]
         for model in filter(LOOPS.__contains__, options.models):
             measure_speed(model, photos)
+    if "nouns" in options.only:
+        measure_nouns(Things(options.shared), options.tuning)
     for model in options.again:
         shutil.rmtree(folder_of(model, options.captions), ignore_errors=True)
     for name in filter(options.only.__contains__, SETS):
@@ -55,7 +58,7 @@ def parse_options() -> argparse.Namespace:
 
 def compare(models: Sequence[str], photos: PhotoSet, tuning: bool, folder: Path) -> None:
     """Print a table with a column for each model."""
-    parts = {"tuning": photos.tuning} if tuning else photos.reported
+    parts = parts_of(photos, tuning)
     files, *_ = parts.values()
     columns = []
     for model in models:

@@ -24,7 +24,7 @@ class PhotoSet(Protocol):
     name: str
     folder: Path
     tuning: Sequence[str]  # the files that settings are chosen on
-    reported: Mapping[str, Sequence[str]]  # the files of each column, the widest first
+    reported: Mapping[str, Sequence[str]]  # the whole, then any part that is shown beside it
 
     def figures(self, captions: Captions) -> Figures:
         """The first is the one that a prompt is chosen by."""
@@ -86,6 +86,10 @@ class Coco:
             "CIDEr, seen": summary["seen"]["cider"],
             **chair(captions, self._boxed),
         }
+
+
+def parts_of(photos: PhotoSet, tuning: bool) -> Mapping[str, Sequence[str]]:
+    return {"tuning": photos.tuning} if tuning else photos.reported
 
 
 def names_any(caption: str, names: Sequence[str]) -> bool:
