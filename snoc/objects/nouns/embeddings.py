@@ -7,11 +7,11 @@ import numpy as np
 
 from snoc.backbones.hub import HubModel
 from snoc.backbones.image_text import SIGLIP, ImageText
-from snoc.objects.background import unit
 from snoc.objects.nouns.lists import Phrase
 from snoc.runtime.console import progress
-from snoc.runtime.errors import DamagedError
+from snoc.runtime.errors import SnocError
 from snoc.scene.detections import Floats, Ints
+from snoc.scene.vectors import unit
 from snoc.store.cache import ExtractionCache
 from snoc.store.files import Format, digest
 from snoc.store.tensors import load_tensors, save_tensors
@@ -67,7 +67,7 @@ def load_embeddings(path: Path, phrases: Sequence[Phrase]) -> tuple[Floats, Floa
     """Each phrase's unit vector, and the rarity of its noun: (N, E), (N,)."""
     arrays = load_tensors(path, FORMAT)
     if not np.array_equal(arrays["source"], _source(phrases)):
-        raise DamagedError(
+        raise SnocError(
             f"{path} was made from another list of nouns, or by another model. Reinstall snoc, or "
             "in a clone run `python -m benchmarks.embed_nouns`."
         )

@@ -1,17 +1,15 @@
 """Looking a photo up among nouns, by its embedding in the image-text model."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from snoc.language.lexicon import normalise
-from snoc.objects.background import unit
 from snoc.objects.nouns.embeddings import embed, load_embeddings
 from snoc.objects.nouns.lists import Phrase, merged, read_phrases
 from snoc.scene.detections import Floats, Ints
+from snoc.scene.vectors import search, unit
 
 LIST = Path(__file__).with_name("nouns.txt")
 EMBEDDINGS = Path(__file__).with_name("nouns.safetensors")
@@ -30,6 +28,8 @@ class NounIndex:
         self.names = list(dict.fromkeys(phrase.noun for phrase in phrases))
         labels = {name: label for label, name in enumerate(self.names)}
         self._labels = np.array([labels[phrase.noun] for phrase in phrases])
+        # A last dimension, which is 1 in every query, takes the handicap off the cosine.
+        self._keys = np.column_stack([vectors, -HANDICAP * rarity]).astype(np.float32)
 
     @classmethod
     def shipped(cls) -> "NounIndex":
@@ -61,7 +61,7 @@ class NounIndex:
         enough = np.sort(np.bincount(self._labels))[-k:].sum()  # So many phrases hold k nouns.
         queries = np.column_stack([unit(embeddings), np.ones(len(embeddings))]).astype(np.float32)
         depth = min(max(int(enough), RIVALS), len(self._labels))
-        fits, places = self._index.search(queries, depth)
+        fits, places = search(queries, self._keys, depth)
         weights = np.exp((fits - fits[:, :1]) / TEMPERATURE)
         any_fits = (1 + np.tanh((fits[:, :1] - EVEN_ODDS) / SPREAD / 2)) / 2
         chances = any_fits * weights / weights.sum(1, keepdims=True)
@@ -72,12 +72,3 @@ class NounIndex:
             best = np.argsort(-pooled, kind="stable")[:k]
             labels[row], scores[row] = nouns[best], pooled[best].clip(max=1)
         return labels, scores
-
-    @cached_property
-    def _index(self) -> Any:
-        """A last dimension, which is 1 in every query, takes the handicap off the cosine."""
-        import faiss  # only here, so that reading the names never loads its OpenMP beside torch's
-
-        index = faiss.IndexFlatIP(self._vectors.shape[1] + 1)
-        index.add(np.column_stack([self._vectors, -HANDICAP * self._rarity]).astype(np.float32))
-        return index

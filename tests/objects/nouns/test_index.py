@@ -11,7 +11,7 @@ from snoc.objects.nouns import NounIndex
 from snoc.objects.nouns.embeddings import embed, load_embeddings
 from snoc.objects.nouns.index import EMBEDDINGS, LIST
 from snoc.objects.nouns.lists import Phrase, read_phrases
-from snoc.runtime.errors import DamagedError
+from snoc.runtime.errors import SnocError
 
 PHRASES = [
     Phrase("dog", "dog"),
@@ -92,7 +92,7 @@ def test_the_shipped_embeddings_are_those_of_the_shipped_list():
     assert vectors.shape == (len(phrases), 768)
     rarities = dict(zip((phrase.text for phrase in phrases), rarity, strict=True))
     assert (rarities["dog"], rarities["beagle"], rarities["harpsichord"]) == (0, 0, 1)
-    with pytest.raises(DamagedError, match="another list of nouns"):
+    with pytest.raises(SnocError, match="another list of nouns"):
         load_embeddings(EMBEDDINGS, [Phrase("griffin", "griffin"), *phrases[1:]])
 
 
