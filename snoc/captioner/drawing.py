@@ -20,7 +20,7 @@ def with_boxes(photo: Image.Image, caption: Caption) -> Image.Image:
             round(share * (side - 1)) for share, side in zip(box, drawn.size * 2, strict=True)
         )
         pen.rectangle((left, top, right, bottom), outline=colour, width=margin)
-        text = unaccented(name)  # Pillow's own font has no accents.
+        text = unaccented(" ".join(name.split()))  # on one line; Pillow's own font has no accents
         width, height = pen.textlength(text, font) + 2 * margin, size + 2 * margin
         left, top = max(min(left, drawn.width - int(width)), 0), max(top - height, 0)
         pen.rectangle((left, top, left + width, top + height), colour)

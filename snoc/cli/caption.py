@@ -1,22 +1,17 @@
 """`snoc caption`."""
 
 import gc
-import json
 import logging
-import sys
-from collections import Counter
-from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from snoc.objects.params import MIN_SIMILARITY
-from snoc.runtime.console import progress, say
-from snoc.runtime.errors import SnocError
 
 if TYPE_CHECKING:
-    from snoc.decoding.results import Caption, Word
+    from snoc.backbones.params import DetectorParams
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +20,11 @@ ModelOption = Annotated[
     Path | None,
     Option(help="A trained model's folder. Default: this workspace's, or else the starter."),
 ]
+
+
+class Sidecar(StrEnum):
+    TXT = "txt"
+    XMP = "xmp"
 
 
 def caption(
@@ -48,51 +48,60 @@ def caption(
     detector: Annotated[
         Path | None, Option(help="A YAML file whose `detector` section replaces the model's.")
     ] = None,
-    results: Annotated[Path | None, Option(help="Also write a COCO results file here.")] = None,
+    results: Annotated[
+        Path | None, Option(help="Also write them here: .csv, .jsonl, or else COCO results.")
+    ] = None,
     ids: Annotated[
         Path | None, Option(help="A COCO or nocaps file with the photos' ids, for --results.")
     ] = None,
+    sidecar: Annotated[
+        list[Sidecar] | None, Option(help="Also write a file beside each photo; repeatable.")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace captions that a person wrote or edited.")
+    ] = False,
 ) -> None:
-    """Caption photos with a trained model."""
+    """Caption photos with a trained model. A second run does only what is left."""
     gc.set_threshold(100_000)  # or it spends seconds searching the objects that imports make
-    from snoc.captioner.captioner import Captioner
+    from snoc.captioner.library import caption_library, find_photos
+    from snoc.captioner.outputs.drawings import Drawings
+    from snoc.captioner.outputs.lines import JsonLines, TextLines
+    from snoc.captioner.outputs.results import results_file
+    from snoc.captioner.outputs.text import TextSidecars
+    from snoc.captioner.outputs.writer import Writer
+    from snoc.captioner.outputs.xmp import XmpSidecars
     from snoc.datasets.image_ids import image_ids
-    from snoc.scoring.results import write_results
-    from snoc.workspace.params import load_detector_params
 
-    files = [file for path in paths for file in _files(path)]
-    names = image_ids(files, ids) if ids else {file: str(file) for file in files}
-    captioner = Captioner(
-        model or workspace_model(),
-        objects=objects,
-        find=find or (),
-        min_similarity=min_similarity,
-        detector=load_detector_params(detector) if detector else None,
-    )
-    drawings = _drawings(files, draw) if draw else {}
-    outcomes = progress(captioner.caption_all(files), "caption", "photo", len(files))
-    captions = {}
-    for file, outcome in zip(files, outcomes, strict=True):
-        if not isinstance(outcome, Exception):
-            captions[file] = outcome.text
-            say((_as_json if as_json else _as_text)(file, outcome, explain), sys.stdout)
-            if drawings:
-                captioner.draw(file, outcome).save(drawings[file], quality=90)
-        elif as_json:
-            say(json.dumps({"file": str(file), "error": str(outcome)}), sys.stdout)
-        else:
-            say(f"Error: {outcome}", sys.stderr)
+    # Captioner's arguments. A photo is finished only for the same values of them all.
+    options = {
+        "model": model or workspace_model(),
+        "objects": objects,
+        "find": find or (),
+        "min_similarity": min_similarity,
+        "detector": _detector_params(detector) if detector else None,
+    }
+    photos = find_photos(paths, draw)
+    photo_ids = image_ids(list(photos), ids) if ids else {}
+
+    writers: list[Writer] = []
     if results:
-        write_results(results, {names[file]: text for file, text in captions.items()})
-    raise Exit(0 if captions.keys() == set(files) else 1)
+        writers.append(results_file(results, photo_ids, overwrite))
+    if Sidecar.TXT in (sidecar or ()):
+        writers.append(TextSidecars(overwrite))
+    if Sidecar.XMP in (sidecar or ()):
+        writers.append(XmpSidecars(overwrite))
+    if draw:
+        writers.append(Drawings(draw))
+    writers.append(JsonLines(explain) if as_json else TextLines(explain))  # once all else is done
+    raise Exit(0 if caption_library(photos, options, writers, inputs=[ids, detector]) else 1)
 
 
 def workspace_model() -> Path | None:
     """The model that was trained here, unless it is the demo's, which knows only drawings."""
-    from snoc.captioner.model import Settings
-
     if not WORKSPACE_MODEL.is_dir():
         return None
+    from snoc.captioner.model import Settings
+
     if Settings.load(WORKSPACE_MODEL).trained_on_drawings:
         log.info(f"Using the starter model, since {WORKSPACE_MODEL} knows only drawings.")
         return None
@@ -100,38 +109,7 @@ def workspace_model() -> Path | None:
     return WORKSPACE_MODEL
 
 
-def _drawings(files: list[Path], folder: Path) -> dict[Path, Path]:
-    """Photos of several folders may share a name, so the later ones are numbered."""
-    folder.mkdir(parents=True, exist_ok=True)
-    uses, drawings = Counter[str](), {}
-    for file in dict.fromkeys(files):
-        uses[file.stem.lower()] += 1
-        number = uses[file.stem.lower()]
-        drawings[file] = folder / f"{file.stem}.boxes{number if number > 1 else ''}.jpg"
-    return drawings
+def _detector_params(path: Path) -> "DetectorParams":
+    from snoc.workspace.params import load_detector_params  # It imports every package's.
 
-
-def _files(path: Path) -> list[Path]:
-    from snoc.datasets.folders import photo_names
-
-    files = [path / name for name in photo_names(path)] if path.is_dir() else [path]
-    if not files:
-        raise SnocError(f"{path} holds no photos.")
-    return files
-
-
-def _as_json(file: Path, caption: "Caption", explain: bool) -> str:
-    words = {"words": [asdict(word) for word in caption.words]} if explain else {}
-    return json.dumps({"file": str(file), "caption": caption.text, **words})
-
-
-def _as_text(file: Path, caption: "Caption", explain: bool) -> str:
-    return "\n".join([f"{file}: {caption.text}", *map(_origin, caption.words if explain else [])])
-
-
-def _origin(word: "Word") -> str:
-    origin = "generated"
-    if word.box:
-        origin = f"retrieved from the box ({', '.join(f'{side:.2f}' for side in word.box)})"
-    through = f' through "{word.proxy}"' if word.proxy else ""
-    return f"  {word.text:<16}{word.probability:5.2f}  {origin}{through}"
+    return load_detector_params(path)

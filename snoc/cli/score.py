@@ -20,7 +20,7 @@ _DEFAULT = ScoreParams()
 
 
 def score(
-    results: Annotated[Path, Argument(help="Captions in COCO results format.")],
+    results: Annotated[Path, Argument(help="COCO results, or what `snoc caption` wrote.")],
     captions: Annotated[Path, Option(help="The reference captions.")],
     novel: Annotated[str, Option(help="The novel objects.")] = ",".join(HELD_OUT),
     seen: Annotated[str, Option(help="Seen objects to give an F1 for as well.")] = "",
@@ -51,6 +51,7 @@ def score(
     params = ScoreParams(protocol=protocol, metrics=_metrics(metrics), resamples=resamples)
     systems = [read_results(path) for path in (results, against) if path]
     references = ReferenceFile.read(captions)
+    systems = [references.matched(system) for system in systems]
     listed = references.listed(subset) & systems[0].keys() if subset else None
     if subset and not listed:
         raise SnocError(f"{subset} lists no photo of {results}. It needs one image id a line.")

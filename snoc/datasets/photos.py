@@ -16,7 +16,7 @@ from snoc.datasets.pixels import UNREADABLE, into_shown
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few, printable
 from snoc.runtime.parallel import ahead
-from snoc.store.files import Format, file_sha256
+from snoc.store.files import Format, file_sha256, write_bytes
 
 log = logging.getLogger(__name__)
 register_heif_opener()
@@ -85,6 +85,13 @@ def decode_image(content: bytes, name: str, needed: Needed | None = None) -> Ima
     if not content:
         raise UnreadablePhoto(Path(name), "it is empty")
     return _decoded(BytesIO(content), Path(name), needed)
+
+
+def save_jpeg(image: Image.Image, path: Path, quality: int, comment: bytes = b"") -> None:
+    """Given a path, Pillow overlooks a full disk and leaves the file cut short."""
+    encoded = BytesIO()
+    image.save(encoded, "JPEG", quality=quality, comment=comment)
+    write_bytes(path, encoded.getvalue())
 
 
 def require_file(path: Path) -> None:

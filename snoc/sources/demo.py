@@ -10,6 +10,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageOps
 
+from snoc.datasets.photos import save_jpeg
 from snoc.language.lexicon import Lexicon, normalise
 from snoc.runtime.errors import SnocError
 from snoc.store.files import write_json
@@ -137,9 +138,8 @@ def draw_scenes(folder: Path, count: int, novel: Sequence[str]) -> None:
     instances: list[dict[str, Any]] = []
     for id_, (part, scene) in enumerate(_plan(count, novel, random), 1):
         path = folder / (f"images/scene-{id_:04}.jpg" if part else f"donors/donor-{id_:04}.jpg")
-        path.parent.mkdir(parents=True, exist_ok=True)
         image, boxes = scene.draw(random)
-        image.save(path, quality=92)
+        save_jpeg(image, path, quality=92)
         images.append({"id": id_, "file_name": path.name, "width": WIDTH, "height": HEIGHT})
         instances += map(_instance, cycle([id_]), scene.kinds, boxes)
         if part:

@@ -19,11 +19,12 @@ from numpy.typing import NDArray
 
 from snoc.runtime.cache_folder import cache_dir as cache_dir
 from snoc.store.files import atomic, digest, write_json
+from snoc.store.notes import Notes
 
 VERSION = 1
 DESCRIPTION = "about.json"
 
-Kind = Literal["extraction", "networks", "checkpoints", "downloads"]
+Kind = Literal["extraction", "captions", "networks", "checkpoints", "downloads"]
 Entry = dict[str, NDArray[Any]]
 
 
@@ -45,6 +46,11 @@ class CacheFolder:
         with suppress(PermissionError):  # Another user may have made it.
             os.utime(self.path)
         return self.path
+
+    def notes(self) -> Notes:
+        with suppress(OSError):  # The notes will warn of it.
+            self.created()
+        return Notes(self.path / "notes.sqlite")
 
 
 class ExtractionCache:

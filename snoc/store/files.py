@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,14 +16,20 @@ from snoc.runtime.errors import DamagedError, SnocError
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch file that becomes `path` once the block ends without an error."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Yield a scratch file that becomes `path` once the block ends without an error.
+
+    A link is followed, and a file that is replaced keeps its permissions.
+    """
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch
+        with suppress(OSError):  # There is no such file yet, or its disk has no permissions.
+            shutil.copymode(target, scratch)
         # Another run may have cleared this folder of a shared cache, as it could a moment later.
         with suppress(FileNotFoundError):
-            scratch.replace(path)
+            scratch.replace(target)
     except OSError as error:
         if error.errno and error.filename in (None, str(scratch)):  # A failed write names no file.
             error.filename = str(path)
@@ -30,11 +38,18 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: object, indent: int | None = None) -> None:
-    text = json.dumps(value, indent=indent, ensure_ascii=False) + "\n"
+def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as scratch:
-        # A file name that is not UTF-8 holds lone surrogates, and Python's escape is also JSON's.
-        scratch.write_bytes(text.encode(errors="backslashreplace"))
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    # A file name that is not UTF-8 holds lone surrogates, and Python's escape is also JSON's.
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    write_text(path, json.dumps(value, indent=indent, ensure_ascii=False) + "\n")
 
 
 def read_lines(path: Path) -> list[str]:

@@ -90,10 +90,9 @@ def test_a_model_without_a_memory_cannot_be_taught(model, tmp_path):
 def test_boxes_are_drawn_and_photos_of_one_name_do_not_share_a_drawing(model, photos, tmp_path):
     copy = shutil.copy(photos / "bus.png", tmp_path)
     snoc("caption", photos / "bus.png", copy, "--model", model, "--draw", tmp_path / "drawn")
-    assert sorted(p.name for p in (tmp_path / "drawn").iterdir()) == [
-        "bus.boxes.jpg",
-        "bus.boxes2.jpg",
-    ]
+    assert {path.name for path in (tmp_path / "drawn").iterdir()} == {
+        f"{folder.name}-bus.png.boxes.jpg" for folder in (photos, tmp_path)
+    }
     captioner = Captioner(model)
     drawn = captioner.draw(copy, captioner.caption(copy))
     assert [drawn.getpixel(at) for at in ((31, 31), (16, 24))] == [(230, 159, 0), (0, 0, 128)]

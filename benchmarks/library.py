@@ -1,0 +1,79 @@
+"""python -m benchmarks.library FOLDER: `snoc caption` on 5,000 and 50,000 photos, new and finished.
+
+A stand-in takes the place of the captioner and its networks, so this measures all that is around
+them: finding and hashing photos, the cache of finished captions, and the outputs.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+SIZES = (5_000, 50_000)
+FOLDER_SIZE = 500
+OUTPUTS = ("--sidecar txt", "--sidecar xmp", "--results photos.csv")
+RUNS = {"New, with all three": " ".join(OUTPUTS)} | {f"Finished, {o}": o for o in OUTPUTS}
+
+
+def write_photos(folder: Path, count: int) -> None:
+    from PIL import Image
+
+    Image.new("RGB", (64, 48), "navy").save(jpeg := BytesIO(), "JPEG")
+    for number in range(count):
+        path = folder / f"roll-{number // FOLDER_SIZE:03}" / f"IMG_{number:05}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jpeg.getvalue() + str(number).encode())  # so that no two are copies
+
+
+def measure(folder: Path, options: str) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak megabytes."""
+    command = [sys.executable, "-m", __spec__.name, "caption", "photos", *options.split()]
+    own = {"SNOC_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": str(Path(__file__).parents[1])}
+    start = time.monotonic()
+    process = subprocess.Popen(command, cwd=folder, env=os.environ | own, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit("snoc caption failed.")
+    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+
+
+def snoc_with_a_stand_in() -> None:
+    from snoc.captioner import library
+    from snoc.cli.app import main
+    from snoc.decoding.results import Caption, Word
+
+    class StandIn:
+        def caption_all(self, photos: Iterable[Path]) -> Iterator[Caption]:
+            for photo in photos:
+                thing = Word("kettle", 0.9, 0, (0.1, 0.2, 0.8, 0.9), "cup")
+                others = [Word(text, 0.5) for text in f"on a table with a {photo.stem}".split()]
+                words = (Word("a", 0.9), thing, *others)
+                yield Caption(" ".join(word.text for word in words), words)
+
+    library._loaded = lambda options: StandIn()
+    main()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="with 1 GB free")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    arguments = parser.parse_args()
+    print("| Photos | Run | Seconds | CPU seconds | CPU ms a photo | Peak MB |")
+    print("| --- " * 6 + "|")
+    for count in arguments.sizes:
+        with TemporaryDirectory(dir=arguments.folder.absolute()) as folder:
+            write_photos(Path(folder, "photos"), count)
+            for run, options in RUNS.items():
+                wall, cpu, peak = measure(Path(folder), options)
+                cells = f"{wall:.0f} | {cpu:.1f} | {1e3 * cpu / count:.2f} | {peak:.0f}"
+                print(f"| {count:,} | {run} | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    snoc_with_a_stand_in() if sys.argv[1:2] == ["caption"] else main()

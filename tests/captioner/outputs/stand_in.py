@@ -1,0 +1,59 @@
+"""A captioner without networks. As a program, it is `snoc` with that captioner."""
+
+import os
+import signal
+from pathlib import Path
+
+from PIL import Image
+
+from snoc.captioner import library
+from snoc.cli.app import main
+from snoc.datasets.photos import UnreadablePhoto, open_image
+from snoc.decoding.results import Caption, Word
+
+THINGS = {"red": "bus", "lime": "frog", "blue": "whale"}
+
+
+def photo(path, colour="red", **options):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", (64, 48), colour).save(path, **options)
+    return path
+
+
+class StandIn:
+    """Says "a bus" of a red photo, or names what it was told to find."""
+
+    def __init__(self):
+        self.loads, self.seen, self.before = 0, [], lambda path: None
+
+    def load(self, options):
+        self.loads += 1
+        self.names = options["find"]
+        return self
+
+    def caption_all(self, paths):
+        for path in paths:
+            self.before(path)
+            try:
+                pixel = open_image(path).getpixel((0, 0))
+            except UnreadablePhoto as error:
+                yield error
+                continue
+            self.seen.append(path.name)
+            names = self.names or [list(THINGS.values())[pixel.index(max(pixel))]]
+            words = [Word(name, 0.5, 0, (0.1, 0.4, 0.9, 0.9)) for name in names]
+            yield Caption("a " + " and a ".join(names), (Word("a", 0.9), *words))
+
+
+def stop_at(path):
+    """A photo named SIGINT.png or SIGKILL.png sends that signal."""
+    if path.stem in signal.Signals.__members__:
+        os.kill(os.getpid(), signal.Signals[path.stem])
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    stand_in = StandIn()
+    stand_in.before, library._loaded = stop_at, stand_in.load
+    main()

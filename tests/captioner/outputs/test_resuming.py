@@ -1,0 +1,133 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from snoc.backbones.params import DetectorParams
+from snoc.captioner import library, recipe
+from snoc.captioner.outputs import results
+from snoc.datasets import pictures
+from tests.captioner.outputs.stand_in import photo
+
+LINES = ["p/a.jpg: a bus", "p/b.png: a frog"]
+
+
+def test_a_second_run_prints_every_line_and_loads_no_network(caption, network):
+    Path("p/c.jpg").write_text("damaged")
+    explained = caption("p", "--explain", status=1)
+    assert caption("p", "--explain", status=1) == explained
+    assert caption("p", "--sidecar", "txt", status=1) == LINES
+    assert (network.loads, network.seen) == (1, ["a.jpg", "b.png"])
+
+
+def test_only_new_photos_are_captioned_and_the_order_holds(caption, network, monkeypatch):
+    monkeypatch.setattr(library, "WINDOW", 3)
+    caption("p")
+    photo("p/ab.png", "blue")
+    photo("p/c.png")
+    assert caption("p") == [LINES[0], "p/ab.png: a whale", LINES[1], "p/c.png: a bus"]
+    assert network.seen[2:] == ["ab.png", "c.png"]
+
+
+def test_a_photo_is_read_again_only_if_it_changed_though_at_the_same_size_and_time(
+    caption, monkeypatch
+):
+    monkeypatch.setattr(recipe, "SETTLED_SECONDS", -1)
+    before = photo("x.bmp").stat()
+    caption("x.bmp")
+    with monkeypatch.context() as patch:
+        patch.setattr(pictures, "file_sha256", lambda path: pytest.fail(f"{path} was read"))
+        assert caption("x.bmp") == ["x.bmp: a bus"]
+    os.utime(photo("x.bmp", "blue"), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert caption("x.bmp") == ["x.bmp: a whale"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: ["--find", "tram"],
+        lambda: ["--min-similarity", "0.9"],
+        lambda: Path("model/weights").write_text("retrained") and [],
+        lambda: photo("objects/tram/1.png", "blue") and [],
+        lambda: photo("objects/tram/2.png") and [],
+        lambda: Path("objects/tram").rename("objects/train") and [],
+    ],
+)
+def test_another_model_object_or_option_finishes_nothing(caption, network, change):
+    photo("objects/tram/1.png")
+    Path("model").mkdir()
+    Path("model/weights").write_text("trained")
+    command = ["p/a.jpg", "--model", "model", "--objects", "objects"]
+    caption(*command)
+    caption(*command)
+    caption(*command, *change())
+    assert network.seen == ["a.jpg", "a.jpg"]
+
+
+def test_a_detectors_files_and_the_package_count_by_their_content(monkeypatch):
+    def digest():
+        detector = DetectorParams(backend="coco", boxes="boxes.json")
+        return recipe.recipe({"detector": detector}, recipe.Hashes(), lambda path: False)
+
+    digests = []
+    for boxes in ("[1]", "[1]", "[2]"):
+        Path("boxes.json").write_text(boxes)
+        digests.append(digest())
+    monkeypatch.setattr(recipe, "PACKAGE", Path("p"))
+    assert digests[0] == digests[1] != digests[2] != digest()
+
+
+def test_outputs_among_the_examples_do_not_count_as_other_examples(caption, network):
+    for _ in range(2):
+        caption("p", "--objects", "p", "--sidecar", "txt", "--results", "p/shop.csv")
+    assert network.loads == 1
+
+
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_a_stopped_run_keeps_what_is_finished(process, caption, network, stop, status):
+    command = ["p", str(photo(f"{stop}.png", "blue")), "--sidecar", "txt", "--results", "r.json"]
+    done = process(*command)
+    assert (done.returncode, done.stdout.splitlines()) == (status, LINES)
+    assert "Traceback" not in done.stderr
+    assert Path("p/b.txt").read_text() == "a frog\n"
+    if stop == "SIGINT":
+        assert len(json.loads(Path("r.json").read_text())) == 2
+
+    assert caption(*command) == [*LINES, f"{stop}.png: a whale"]
+    assert network.seen == [f"{stop}.png"]
+    assert len(json.loads(Path("r.json").read_text())) == 3
+
+
+def test_results_are_saved_on_the_way_and_an_edit_meanwhile_stays(caption, network, monkeypatch):
+    def edit(path):
+        if path.name == "b.png":
+            Path("r.csv").write_bytes(Path("r.csv").read_bytes().replace(b"a bus", b"our bus"))
+
+    monkeypatch.setattr(results, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(results, "SAVE_SHARE", 1)
+    network.before = edit
+    caption("p", "--results", "r.csv")
+    assert Path("r.csv").read_text("utf-8").splitlines()[1:] == [
+        "p/a.jpg,our bus,bus,0.50",
+        "p/b.png,a frog,frog,0.50",
+    ]
+
+
+def test_a_damaged_cache_costs_only_time(caption, network, cache_dir, caplog):
+    caption("p")
+    for notes in cache_dir.rglob("*.sqlite"):
+        notes.write_text("damaged" * 1000)
+    assert [caption("p") for _ in range(3)] == [LINES] * 3
+    assert "file is not a database" in caplog.text
+    assert network.loads == 3
+
+
+def test_pruning_the_cache_keeps_the_knowledge_of_what_snoc_wrote(snoc, caption, cache_dir):
+    caption("p", "--sidecar", "txt")
+    assert any("captions" in line for line in snoc("cache", "--prune", "0"))
+    caption("p/a.jpg", "--sidecar", "txt", "--find", "tram")
+    shutil.rmtree(cache_dir)
+    caption("p/b.png", "--sidecar", "txt", "--find", "tram")
+    assert [Path(f"p/{name}.txt").read_text() for name in "ab"] == ["a tram\n", "a frog\n"]
