@@ -10,10 +10,9 @@ from pydantic import BaseModel
 from snoc.datasets.folders import file_names
 from snoc.datasets.photos import UnreadablePhoto
 from snoc.datasets.pictures import OnDisk
+from snoc.runtime.installed import PACKAGE
 from snoc.store.cache import CacheFolder
 from snoc.store.files import digest
-
-PACKAGE = Path(__file__).parents[1]
 
 # A file's times may be as coarse as this, so one that is younger could change again unnoticed.
 SETTLED_SECONDS = 2

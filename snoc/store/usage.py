@@ -14,7 +14,7 @@ TELLING = ("backend", "name", "size", "runtime")  # the parts of a fingerprint t
 
 
 class Item(NamedTuple):
-    """One extractor's entries, a converted network, an unfinished training, or a download."""
+    """One extractor's entries, captions, a converted network, a checkpoint, or a download."""
 
     kind: str
     path: Path

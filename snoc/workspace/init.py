@@ -4,8 +4,10 @@ import logging
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from snoc.datasets.captions import Columns, read_captions
@@ -14,7 +16,7 @@ from snoc.datasets.splits import SPLITS
 from snoc.objects.folders import example_files
 from snoc.runtime.errors import SnocError, first_few
 from snoc.runtime.installed import PACKAGE, VERSION
-from snoc.store.files import Format, digest, file_sha256, read_lines
+from snoc.store.files import Format, digest, file_sha256, read_lines, write_text
 from snoc.workspace.git import Repository
 from snoc.workspace.overlays import overlaid, overlays, write_params
 from snoc.workspace.params import NONE, check_params, read_yaml
@@ -60,9 +62,11 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
     folder = folder.resolve()
     repository = Repository(folder)
     existed = (folder / "pipeline" / "none").exists()
-    if not existed and (taken := [n for n in (*CODE, "params.yaml") if (folder / n).exists()]):
-        raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
     _check(inputs, folder)
+    # DVC deletes whatever lies where a stage writes.
+    names = [] if existed else [*CODE, "params.yaml", "metrics.json", *_outputs()]
+    if taken := [name for name in names if (folder / name).exists()]:
+        raise SnocError(f"{folder} already has {first_few(taken)}. Choose another folder.")
     params = _params(folder / "params.yaml", inputs, presets)
     refresh = not existed or is_outdated(folder)
 
@@ -84,7 +88,7 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
 
 
 def _check(inputs: Inputs, workspace: Path) -> None:
-    outputs = [workspace / output for output in _outputs()]
+    outputs = [workspace / output for output in (*_outputs(), *CODE)]
     for name, given in inputs.paths.items():
         if not (given.is_dir() or (name == "captions" and given.is_file())):
             kind = "file or folder" if name == "captions" else "folder"
@@ -169,11 +173,15 @@ def is_outdated(folder: Path) -> bool:
 
 
 def _copy_code(folder: Path) -> None:
-    for name in ("pipeline", "snoc"):
-        shutil.rmtree(folder / name, ignore_errors=True)
-    for name, source in _code_files().items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, folder / name)
+    """All of it is copied aside first, so that a full disk leaves the old code whole."""
+    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as scratch:
+        for name, source in _code_files().items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, Path(scratch, name))
+        for name in CODE:
+            with suppress(FileNotFoundError):
+                (folder / name).rename(Path(scratch, f"old-{name}"))
+            Path(scratch, name).rename(folder / name)
     FORMAT.write(folder / STAMP, {"snoc": VERSION, "code": _code_digest()}, indent=2)
 
 
@@ -183,9 +191,8 @@ def _write_scaffold(folder: Path, inputs: Inputs) -> None:
     ignored = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path.as_posix()) for path in inside]
     for name, lines in (SCAFFOLD | {".gitignore": SCAFFOLD[".gitignore"] + ignored}).items():
         path = folder / name
-        path.parent.mkdir(exist_ok=True)
         present = path.read_text("utf-8").splitlines() if path.exists() else []
         merged = present + [line for line in lines if line not in present]
-        path.write_text("\n".join(merged) + "\n", "utf-8")
+        write_text(path, "\n".join(merged) + "\n")
     if not (config := folder / ".dvc" / "config").exists():
-        config.write_text(DVC_CONFIG)
+        write_text(config, DVC_CONFIG)

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import shutil
@@ -132,6 +133,26 @@ def test_another_projects_files_are_not_overwritten(tmp_path):
         init_workspace(tmp_path, Inputs(), [])
 
 
+@pytest.mark.parametrize("name", ["metrics.json", "data/dataset.json"])
+def test_a_file_that_a_stage_would_replace_is_refused(tmp_path, name):
+    (tmp_path / "data").mkdir()
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SnocError, match=f"already has {name}"):
+        init_workspace(tmp_path, Inputs(), [])
+
+
+def test_an_upgrade_that_fills_the_disk_leaves_the_old_code(tmp_path, monkeypatch):
+    def fail(source, target):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    init_workspace(tmp_path, Inputs(), [])
+    make_outdated(tmp_path)
+    monkeypatch.setattr(shutil, "copyfile", fail)
+    with pytest.raises(OSError, match="No space"):
+        init_workspace(tmp_path, Inputs(), [])
+    assert git(tmp_path, "status", "--porcelain", "--", ".", f":!{STAMP}") == ""
+
+
 def test_a_folder_that_ignores_data_can_become_a_workspace(tmp_path):
     (tmp_path / ".gitignore").write_text("data/\n")
     init_workspace(tmp_path, Inputs(), [])
@@ -161,6 +182,7 @@ def test_options_name_the_columns_and_novel_may_be_repeated(tmp_path, own):
     [
         ("images", "data", "the pipeline writes .*data/photos.json"),
         ("objects", "data/objects", "the pipeline writes .*data/objects/taught"),
+        ("images", "snoc/photos", "the pipeline writes .*snoc"),
         ("images", "photos", "holds no photos"),
         ("splits", "splits", "train.txt is missing"),
     ],

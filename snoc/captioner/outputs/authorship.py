@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Iterable, Sequence
 
+from snoc.runtime.cache_folder import cache_dir
 from snoc.runtime.errors import printable
-from snoc.store.cache import cache_dir
 from snoc.store.files import digest
 from snoc.store.notes import Notes
 
