@@ -3,7 +3,7 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -19,7 +19,7 @@ class Guard:
         """All are inputs. Those of the `others` that are no paths do not count."""
         self._inputs: set[int] = set()
         self._owners: dict[int, int] = {}  # Hashes take a third of the memory of paths.
-        self._real_folder = cache(os.path.realpath)
+        self._real_folder: Callable[[str], str] = cache(os.path.realpath)
         self._probe = cache(_probe)
         for path in chain(photos, (other for other in others if isinstance(other, Path))):
             with suppress(OSError):

@@ -6,6 +6,7 @@ from snoc.captioner.outputs.authorship import Authorship, Kept
 from snoc.captioner.outputs.guard import Guard, refusal
 from snoc.captioner.outputs.namesakes import Namesakes
 from snoc.captioner.outputs.writer import Captioned, Photos, Writer
+from snoc.datasets.captions.sidecars import are_boxes
 from snoc.runtime.errors import printable
 from snoc.store.files import write_text
 
@@ -26,6 +27,8 @@ class TextSidecars(Writer):
                 )
                 raise refusal(path, OPTION, reason)
             guard.claim(path, OPTION, photo)
+            if self._overwrite and are_boxes(_lines(_caption_in(path))):
+                raise refusal(path, OPTION, "it holds boxes, as YOLO's labels do. Move it away")
 
     def write(self, photo: Captioned) -> None:
         path = photo.path.with_suffix(".txt")
@@ -48,3 +51,7 @@ def _caption_in(path: Path) -> str:
         return path.read_bytes().decode("utf-8-sig", "replace").strip()
     except FileNotFoundError:
         return ""
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -45,6 +45,11 @@ def read(folder: Path, columns: Columns) -> Iterator[Part]:
     yield from (Record(photo, photo, captions[photo]) for photo in sorted(captions))
 
 
+def are_boxes(lines: Sequence[str]) -> bool:
+    """YOLO's labels also lie in a text file named as the photo."""
+    return bool(lines) and all(map(_BOX.fullmatch, lines))
+
+
 def _captions(folder: Path, name: str) -> tuple[str, ...]:
     path, where = folder / name, printable(name)
     if not path.is_file():  # Opening a pipe would wait for ever.
@@ -54,7 +59,7 @@ def _captions(folder: Path, name: str) -> tuple[str, ...]:
     except Malformed as error:
         raise Malformed(f"{where}: {error}") from None
     captions = as_captions(_description(lines, where) if suffix(name) == ".xmp" else lines, where)
-    if captions and all(map(_BOX.fullmatch, captions)):
+    if are_boxes(captions):
         raise Malformed(f"{where} holds boxes, as YOLO's labels do. Give a folder of captions.")
     return captions
 

@@ -62,3 +62,10 @@ def test_two_photos_cannot_share_a_sidecar_even_in_runs_of_their_own(caption):
     with pytest.raises(SnocError, match=r"p/b\.txt: several photos there are named b\. Rename"):
         caption("p/a.jpg", "p/b.png", *TXT)
     assert texts() == []
+
+
+def test_a_detectors_labels_are_no_caption_to_overwrite(caption):
+    Path("p/b.txt").write_bytes(b"3 0.5 0.5 0.2 0.1\r\n")
+    with pytest.raises(SnocError, match=r"p/b\.txt: it holds boxes"):
+        caption("p", *TXT, "--overwrite")
+    assert texts() == [b"3 0.5 0.5 0.2 0.1\r\n"]
