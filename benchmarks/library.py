@@ -16,8 +16,7 @@ from tempfile import TemporaryDirectory
 
 SIZES = (5_000, 50_000)
 FOLDER_SIZE = 500
-OUTPUTS = ("--sidecar txt", "--sidecar xmp", "--results photos.csv")
-RUNS = {"New, with all three": " ".join(OUTPUTS)} | {f"Finished, {o}": o for o in OUTPUTS}
+OUTPUTS = {"txt": "--sidecar txt", "xmp": "--sidecar xmp", "csv": "--results photos.csv"}
 
 
 def write_photos(folder: Path, count: int) -> None:
@@ -63,13 +62,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with 1 GB free")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    parser.add_argument("--outputs", choices=OUTPUTS, nargs="+", default=list(OUTPUTS))
     arguments = parser.parse_args()
+    runs = {f"New, {' '.join(arguments.outputs)}": " ".join(map(OUTPUTS.get, arguments.outputs))}
+    runs |= {f"Finished, {output}": OUTPUTS[output] for output in arguments.outputs}
     print("| Photos | Run | Seconds | CPU seconds | CPU ms a photo | Peak MB |")
     print("| --- " * 6 + "|")
     for count in arguments.sizes:
         with TemporaryDirectory(dir=arguments.folder.absolute()) as folder:
             write_photos(Path(folder, "photos"), count)
-            for run, options in RUNS.items():
+            for run, options in runs.items():
                 wall, cpu, peak = measure(Path(folder), options)
                 cells = f"{wall:.0f} | {cpu:.1f} | {1e3 * cpu / count:.2f} | {peak:.0f}"
                 print(f"| {count:,} | {run} | {cells} |", flush=True)
