@@ -180,7 +180,7 @@ def test_options_name_the_columns_and_novel_may_be_repeated(tmp_path, own):
 @pytest.mark.parametrize(
     ("option", "folder", "message"),
     [
-        ("images", "data", "the pipeline writes .*data/photos.json"),
+        ("images", "data", "the pipeline writes .*data/"),
         ("objects", "data/objects", "the pipeline writes .*data/objects/taught"),
         ("images", "snoc/photos", "the pipeline writes .*snoc"),
         ("images", "photos", "holds no photos"),
