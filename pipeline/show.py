@@ -3,6 +3,7 @@
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
+from snoc.runtime.errors import printable
 from snoc.scoring.references import ReferenceFile
 from snoc.scoring.results import read_results
 
@@ -18,7 +19,7 @@ def main(params: Params) -> None:
         print(f'\nNo training sentence has the word "{lexicon.names[label]}". Test captions:')
         naming = [photo for photo in photos if label in lexicon.named(captions[str(photo.id)])]
         for photo in naming[:PER_OBJECT]:
-            print(f"  {params.data.images}/{photo.file}: {captions[str(photo.id)]}")
+            print(printable(f"  {params.data.images}/{photo.file}: {captions[str(photo.id)]}"))
     if params.source.draw:
         print("\nThese are drawings, so the scores show that the pipeline works and nothing more.")
 

@@ -39,6 +39,8 @@ def score(
         int, Option(min=0, max=100_000, help="Of the bootstrap; 0 for no intervals.")
     ] = _DEFAULT.resamples,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    image_column: Annotated[str | None, Option(help="The references' column of photos.")] = None,
+    caption_column: Annotated[str | None, Option(help="Their column of sentences.")] = None,
 ) -> None:
     """Score any model's captions, with 95% intervals and a signature."""
     from snoc.language.lexicon import Lexicon
@@ -50,7 +52,7 @@ def score(
 
     params = ScoreParams(protocol=protocol, metrics=_metrics(metrics), resamples=resamples)
     systems = [read_results(path) for path in (results, against) if path]
-    references = ReferenceFile.read(captions)
+    references = ReferenceFile.read(captions, image_column, caption_column)
     systems = [references.matched(system) for system in systems]
     listed = references.listed(subset) & systems[0].keys() if subset else None
     if subset and not listed:

@@ -19,11 +19,12 @@ class ReferenceFile:
     records: list[Record]
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            return cls(read_captions(path, Columns(group="domain")))  # as in nocaps
+    def read(cls, path: Path, image: str | None = None, caption: str | None = None) -> Self:
+        """`image` and `caption` name columns that do not have the usual names."""
+        try:  # with domains, as in nocaps
+            return cls(read_captions(path, Columns(image=image, caption=caption, group="domain")))
         except SnocError:  # no domains, or a fault that the second reading reports
-            return cls(read_captions(path))
+            return cls(read_captions(path, Columns(image=image, caption=caption)))
 
     @property
     def captions(self) -> dict[str, tuple[str, ...]]:

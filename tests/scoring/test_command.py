@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 from snoc.cli.score import score
 from snoc.runtime.errors import SnocError
+from snoc.scoring.references import ReferenceFile
+from snoc.scoring.results import read_results
 
 # Domain, reference and result. No word is shared between photos.
 PHOTOS = [
@@ -81,3 +83,34 @@ def test_scoring_needs_neither_torch_nor_a_system_java(arguments):
     command = [sys.executable, "-c", program, *arguments, "--novel", "", "--json"]
     output = subprocess.run(command, env={"PATH": ""}, capture_output=True, check=True).stdout
     assert json.loads(output)["cider"] == pytest.approx(600)
+
+
+def test_options_name_the_references_columns(write):
+    results = write("results.json", [{"image_id": "a.jpg", "caption": "a bus"}])
+    references = write("a.csv", "Bild;Text;Englisch\na.jpg;ein Zug;a bus")
+    columns = "--image-column", "Bild", "--caption-column", "Englisch"
+    printed = run(results, "--captions", references, *columns, "--metrics", "f1", "--json")
+    assert json.loads(printed)["f1"] == 100
+
+
+def test_a_domains_name_stays_on_its_line(write):
+    results = write("results.json", [{"image_id": "a.jpg", "caption": "a bus"}])
+    references = write("a.json", [{"file": "a.jpg", "text": "a bus", "domain": "in\x1b[2J\nF1"}])
+    printed = run(results, "--captions", references, "--metrics", "f1")
+    assert printed.splitlines()[0].endswith(r"in\x1b[2J\nF1")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("flagged-captions.json", "html-in-text.csv", "records.json", "lines.json"),
+        *("records-under-a-key.json", "name-to-captions.json", "sidecars"),
+    ],
+)
+def test_other_tools_files_give_the_references_of_a_clean_one(shared, name):
+    def references(name):
+        file = ReferenceFile.read(shared / "inputs" / name)
+        results = file.matched(read_results(shared / "inputs/results.json"))
+        return {text: file.captions[id] for id, text in results.items()}
+
+    assert references(name) == references("clean.csv")
