@@ -2,7 +2,9 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
-from snoc.captioner.model import Model, Settings, pinned
+from snoc.backbones.hub import HubModel
+from snoc.captioner.model import Model
+from snoc.captioner.settings import Settings, pinned
 from snoc.datasets.dataset import Dataset
 from snoc.decoding.captions import decode
 from snoc.decoding.results import save_captions
@@ -23,7 +25,8 @@ def main(params: Params, name: str = "snoc") -> None:
         decode=params.decode,
         trained_on_drawings=bool(params.source.draw),
     )
-    network = Network.load(paths.TUNED / name)
+    backbone = HubModel(params.encoder.name, params.encoder.revision)
+    network = Network.load(paths.TUNED / name, backbone)
     scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
     splits = Dataset.load(paths.DATASET).splits
     background = Background.of_boxes(scenes.regions.take(splits["train"].rows), scenes.bank.regions)

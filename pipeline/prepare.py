@@ -11,7 +11,8 @@ from snoc.store.files import write_json
 
 
 def main(params: Params) -> None:
-    lexicon = Lexicon.of(Chain.of(params.detector).classes)
+    chain = Chain.of(params.detector)
+    lexicon = Lexicon.of(chain.classes, chain.offered)
     protocol = "snoc" if params.data.hold_out_by == "names" else params.data.hold_out_by
     held_out = naming(protocol, params.data.novel, lexicon)
     photos = load_photos(paths.PHOTOS)

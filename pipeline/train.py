@@ -2,6 +2,7 @@
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
+from snoc.backbones.hub import HubModel
 from snoc.datasets.dataset import Dataset
 from snoc.memory.scenes import Scenes
 from snoc.training.corpus import Corpus
@@ -11,7 +12,8 @@ from snoc.training.trainer import save_curve, train
 def main(params: Params) -> None:
     scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
     corpus = Corpus.of(Dataset.load(paths.DATASET), scenes, params.train.hide_novel)
-    network, curve = train(corpus, params.model, params.train, params.seed)
+    backbone = HubModel(params.encoder.name, params.encoder.revision)
+    network, curve = train(corpus, params.model, params.train, params.seed, backbone)
     network.save(paths.NETWORKS / "snoc")
     save_curve(curve, paths.CURVES / "snoc.csv")
 

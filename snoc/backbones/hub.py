@@ -74,6 +74,23 @@ class HubModel:
         except (OSError, ValueError) as error:
             raise self.unreachable(error) from None
 
+    def is_downloaded(self) -> bool:
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.name, "model.safetensors", revision=self.revision)
+        return isinstance(cached, str)
+
+    def is_reachable(self) -> bool:
+        import huggingface_hub as hub
+
+        try:
+            hub.get_hf_file_metadata(
+                hub.hf_hub_url(self.name, "config.json", revision=self.revision)
+            )
+        except Exception:  # The hub's errors share no narrower base class.
+            return False
+        return True
+
     def unreachable(self, error: Exception) -> SnocError:
         reason = str(error).strip().partition("\n")[0]
         return SnocError(

@@ -32,6 +32,8 @@ class DetectorParams(Section):
     classes: tuple[str, ...] | None = Field(None, min_length=1)
     boxes: Path | None = None  # COCO annotations or results, for backend coco
     objects: Path | None = None  # taught objects that join its classes
+    nouns: bool = False  # also look the whole photo up among some 1,900 everyday nouns
+    noun_list: Path | None = None  # more such nouns, one a line
     size: int = Field(480, ge=32, le=2048)  # the short side that the photo is resized to
     max_size: int = Field(640, ge=32, le=4096)  # the limit of its long side
     top: int = Field(20, ge=1, le=100)  # boxes kept for each photo

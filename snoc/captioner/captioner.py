@@ -13,7 +13,8 @@ from PIL.Image import Image
 from snoc.backbones.encoders import make_encoder
 from snoc.backbones.params import DetectorParams
 from snoc.captioner.drawing import with_boxes
-from snoc.captioner.model import Model, starter
+from snoc.captioner.model import Model
+from snoc.captioner.shipped import model_folder
 from snoc.datasets.photos import UnreadablePhoto
 from snoc.datasets.pictures import Picture, Source, each, picture
 from snoc.decoding.captions import decode
@@ -58,7 +59,7 @@ class Captioner:
         """
         examples = _examples(objects)
         names = [ARTICLE.sub("", name) for name in ([find] if isinstance(find, str) else find)]
-        self._model = Model.load(starter() if model is None else Path(model))
+        self._model = Model.load(model_folder(model))
         settings = self._model.settings
         if settings.trained_on_drawings:
             log.warning("This model was trained on the demo's drawings and knows little of photos.")

@@ -1,62 +1,29 @@
 """The model folder: all that captioning needs, wherever it is copied."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import ValidationError
-
-from snoc.backbones.packing import packed, unpacked
-from snoc.backbones.params import DetectorParams, EncoderParams, PoolParams
-from snoc.decoding.params import DecodeParams
+from snoc.backbones.hub import HubModel
+from snoc.backbones.packing import packed
+from snoc.backbones.params import DetectorParams
+from snoc.captioner.settings import FORMAT, Settings
+from snoc.language.names import Name
 from snoc.language.vocabulary import Vocabulary
-from snoc.memory.params import MemoryParams
 from snoc.memory.prototypes import Prototypes
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
 from snoc.models.network import Network
+from snoc.models.params import WITH_A_SWITCH
 from snoc.objects.background import Background
 from snoc.runtime.errors import DamagedError, SnocError
-from snoc.runtime.section import Section
 from snoc.scene.regions import FeatureBank, Regions
-from snoc.store.arrays import ArrayStore
-from snoc.store.files import Format, digest, file_sha256
+from snoc.store.files import digest, file_sha256
 from snoc.store.tensors import load_tensors, save_tensors
 
-FORMAT = Format("model", 1)
 BACKGROUND = "background.safetensors"
 PARTS = ("network.json", "weights.safetensors", "prototypes.safetensors", BACKGROUND)
-STARTER = Path(__file__).parents[1] / "starter"
-
-Extractor = TypeVar("Extractor", DetectorParams, EncoderParams)
-
-
-class Settings(Section):
-    detector: DetectorParams
-    encoder: EncoderParams
-    pool: PoolParams
-    memory: MemoryParams
-    decode: DecodeParams
-    trained_on_drawings: bool
-
-    @classmethod
-    def load(cls, folder: Path) -> "Settings":
-        if not (folder / "model.json").is_file():
-            raise SnocError(
-                f"{folder} is not a model folder: it has no model.json. "
-                "`dvc repro` leaves one in data/models/snoc."
-            )
-        content = FORMAT.read(folder / "model.json")
-        try:
-            for role in ("detector", "encoder"):
-                # A folder that names no precision was made before there was a choice.
-                content[role] = {"precision": "exact"} | unpacked(content[role], role, folder)
-            content.pop("checksums", None)
-            return cls(**content)
-        except (KeyError, TypeError, AttributeError, ValidationError):
-            raise DamagedError(folder / "model.json", "is damaged.") from None
 
 
 @dataclass(frozen=True)
@@ -78,14 +45,16 @@ class Model:
         )
         return Scenes.of(bank, regions, memory)
 
-    def with_detector(self, params: DetectorParams, classes: Sequence[str]) -> "Model":
+    def with_detector(
+        self, params: DetectorParams, classes: Sequence[str], offered: Container[str] = ()
+    ) -> "Model":
         """This captioner behind a detector that may know other classes, without retraining."""
-        model = self._speaking(self.network.vocabulary.including(classes))
+        model = self._speaking(self.network.vocabulary.including(classes, offered))
         return replace(model, settings=self.settings.model_copy(update={"detector": params}))
 
-    def taught(self, names: Sequence[str]) -> "Model":
+    def taught(self, names: Sequence[str | Name]) -> "Model":
         """This captioner with names for objects that something else will find."""
-        if self.network.cell.params.cell != "switchable" or not self.settings.memory.size:
+        if self.network.cell.params.cell not in WITH_A_SWITCH or not self.settings.memory.size:
             raise SnocError(
                 "This model has no memory to retrieve a name from, so it cannot be taught objects. "
                 "Train one with model.cell: switchable and a memory.size above 0."
@@ -113,7 +82,7 @@ class Model:
     @classmethod
     def load(cls, folder: Path) -> "Model":
         settings = Settings.load(folder)
-        network = Network.load(folder)
+        network = Network.load(folder, HubModel(settings.encoder.name, settings.encoder.revision))
         prototypes = Prototypes.load(folder / "prototypes.safetensors")
         recorded = FORMAT.read(folder / "model.json").get("checksums", {})
         if BACKGROUND in recorded:
@@ -128,19 +97,3 @@ class Model:
 def _checksum(path: Path) -> str:
     """A JSON file's is of its value, since Git may change its line ends."""
     return digest(json.loads(path.read_bytes())) if path.suffix == ".json" else file_sha256(path)
-
-
-def starter() -> Path:
-    """The folder of the model that comes with the package."""
-    if not STARTER.is_dir():
-        raise SnocError(
-            "A workspace's copy of snoc has no starter model. Name a model's folder, such as "
-            "data/models/snoc."
-        )
-    return STARTER
-
-
-def pinned(params: Extractor, store: ArrayStore) -> Extractor:
-    """With the very revision that filled the store, in place of a branch that may move."""
-    revision = store.attrs["fingerprint"].get("revision", params.revision)
-    return params.model_copy(update={"revision": revision})

@@ -1,34 +1,69 @@
 """What a network's actions mean, so that the rules of the search need no token."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from snoc.language.words import FUNCTION_WORDS
+from snoc.language.lexicon import Lexicon
+from snoc.language.tokenizer import END, PAD, Tokenizer
+from snoc.language.words import CLINGING, FUNCTION_WORDS
 from snoc.models.batch import SceneBatch
 from snoc.models.network import Network
 from snoc.scene.detections import EMPTY
 
 FREE = 0  # the topic of the words that a caption may repeat
+NOTHING = -1  # in the place of an action
 
 
 class Actions(NamedTuple):
     objects: Tensor  # (B, A): the class that each action names, or EMPTY
     topics: Tensor  # (B, A): a number for each class, by any name or slot, and each content word
     retrieves: Tensor  # (A,): whether it is a retrieval, and not a word
+    ends: Tensor  # (A,): whether it ends the sentence
+    joins: Tensor  # (A,): whether it goes on with the word before it
+    # For each of the Q retrievals, the actions that write its proxy: (B, Q, L), padded at the end.
+    retrieving: Tensor  # as a retrieval and then the rest of the proxy's words
+    spelling: Tensor  # as words alone
 
     @classmethod
     def of(cls, network: Network, scene: SceneBatch) -> "Actions":
-        words = [piece.strip() for piece in network.tokenizer.pieces]
-        mentions = map(network.vocabulary.lexicon.mention, words)
-        tensor, slots = scene.labels.new_tensor, network.cell.retrievable(scene)
-        named = tensor([mention.label if mention else EMPTY for mention in mentions])
-        objects = torch.cat([named.expand(len(slots), -1), slots], 1)
-        topics = [FREE if word in FUNCTION_WORDS else i for i, word in enumerate(words)]
-        topics += [FREE] * slots.shape[1]
+        slots = network.cell.retrievable(scene)
+        table = _word_table(network.tokenizer, network.vocabulary.lexicon).to(slots.device)
+        (batch, retrievals), words = slots.shape, table.shape[1]
+        named, topics, joins = pad(table, (0, retrievals))
+        objects = torch.cat([named[:words].expand(batch, -1), slots], 1)
+        numbers = torch.arange(words + retrievals, device=slots.device)
+        spelling = scene.spellings.flatten(1, 2)[:, :retrievals]
+        spelling = spelling.masked_fill(spelling == PAD, NOTHING)
+        retrieving = spelling.clone()
+        retrieving[..., 0] = numbers[words:]
         return cls(
-            objects,
-            torch.where(objects == EMPTY, tensor(topics), len(words) + objects),
-            torch.arange(objects.shape[1], device=objects.device) >= len(words),
+            objects=objects,
+            topics=torch.where(objects == EMPTY, topics, words + objects),
+            retrieves=numbers >= words,
+            ends=numbers == END,
+            joins=joins.bool(),
+            retrieving=retrieving,
+            spelling=spelling,
         )
+
+    def retrieve(self, labels: list[int]) -> Tensor:
+        """Which actions retrieve one of these classes: (B, A)."""
+        return self.retrieves & torch.isin(self.objects, self.objects.new_tensor(labels))
+
+
+@lru_cache(maxsize=1)
+def _word_table(tokenizer: Tokenizer, lexicon: Lexicon) -> Tensor:
+    """For each token its class, its topic, and whether it joins the word before it: (3, V)."""
+    rows = []
+    for token, piece in enumerate(tokenizer.pieces):
+        word, starts = piece.strip().lower(), piece.startswith(" ")
+        mention = lexicon.mention(word) if starts else None
+        # Many a word starts with the same letter or two.
+        is_content = starts and len(word) > 2 and word not in FUNCTION_WORDS
+        joins = bool(piece) and not starts and not CLINGING.fullmatch(piece)
+        rows.append((mention.label if mention else EMPTY, token if is_content else FREE, joins))
+    return torch.tensor(rows).T

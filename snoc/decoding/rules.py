@@ -1,13 +1,18 @@
 """The rules of the search. Each changes the scores of the next action, and knows no token."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import log
 from typing import Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from snoc.decoding.actions import FREE, Actions
+from snoc.decoding.actions import FREE, NOTHING, Actions
 from snoc.decoding.beam import NEVER
+
+LIKELY_END, EARLY_END_COST = 0.05, 20.0
 
 
 class Rule(Protocol):
@@ -57,3 +62,64 @@ class OnlyWhereLikely:
 
     def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
         return scores.masked_fill(scores.exp() < self.least[owners], NEVER)
+
+
+@dataclass(frozen=True)
+class NoEarlyEnd:
+    """A sentence ends only where the model might have ended it, and not "on top of a brown".
+
+    This is a cost and no ban, since a sentence must end somewhere.
+    """
+
+    actions: Actions
+
+    def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
+        return scores - EARLY_END_COST * (self.actions.ends & (scores < log(LIKELY_END)))
+
+
+@dataclass(frozen=True)
+class NeverSpelled:
+    """A proxy is retrieved and not written as words, or Max would stand "next to a dog"."""
+
+    spellings: Tensor  # (B, Q, L): the actions of each phrase that is ruled out
+
+    def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
+        spellings = self.spellings[owners]
+        last = (spellings != NOTHING) & (pad(spellings[..., 1:], (0, 1), value=NOTHING) == NOTHING)
+        rows, phrases, places = (_reached(spellings, history) & last).nonzero(as_tuple=True)
+        return scores.index_put((rows, spellings[rows, phrases, places]), scores.new_tensor(NEVER))
+
+
+@dataclass(frozen=True)
+class WholeProxies:
+    """After a retrieval comes the rest of its proxy, whatever the other `rules` say.
+
+    Nothing is then joined to it, so that a name is written just as it was given.
+    """
+
+    actions: Actions
+    rules: Sequence[Rule]
+
+    def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
+        ruled = scores
+        for rule in self.rules:
+            ruled = rule(ruled, history, owners)
+        proxies = pad(self.actions.retrieving[owners], (0, 1), value=NOTHING)
+        rows, phrases, places = _reached(proxies, history)[..., 1:].nonzero(as_tuple=True)
+        following = proxies[rows, phrases, places + 1]
+        done = following == NOTHING
+        ruled[rows[done]] = ruled[rows[done]].masked_fill(self.actions.joins, NEVER)
+        rows, following = rows[~done], following[~done]
+        own = scores[rows, following]
+        ruled[rows] = NEVER
+        ruled[rows, following] = own
+        return ruled
+
+
+def _reached(phrases: Tensor, history: Tensor) -> Tensor:
+    """Whether the history ends with all of a phrase up to each place: (N, Q, L) -> (N, Q, L)."""
+    reached = torch.zeros_like(phrases, dtype=torch.bool)
+    for place in range(min(phrases.shape[-1], history.shape[1])):
+        recent = history[:, None, history.shape[1] - place :]
+        reached[..., place] = (phrases[..., :place] == recent).all(-1)
+    return reached

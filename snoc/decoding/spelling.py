@@ -1,53 +1,66 @@
 """From actions to a caption, with each object's true name in the place of its proxy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import exp
+from itertools import takewhile
+from math import exp, prod
 
 from snoc.decoding.results import Caption, Word
 from snoc.language.inflection import mend_articles
 from snoc.language.lexicon import normalise
-from snoc.language.tokenizer import END, PAD, SPECIAL
+from snoc.language.names import noun_phrase_start
+from snoc.language.tokenizer import END, PAD, SPECIAL, UNKNOWN
 from snoc.language.vocabulary import Vocabulary
-from snoc.language.words import sentence
+from snoc.language.words import CLINGING, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
 
 
 def spell(
-    actions: Sequence[int],
-    scores: Sequence[float],
-    network: Network,
-    scenes: Scenes,
-    row: int,
+    actions: Sequence[int], scores: Sequence[float], network: Network, scenes: Scenes, row: int
 ) -> Caption:
     """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
     there may be a real truck."""
-    pieces = network.tokenizer.pieces
-    vocabulary, has_proxies = network.vocabulary, network.cell.params.proxy == "word"
+    vocabulary, pieces = network.vocabulary, network.tokenizer.pieces
+    taken = zip(takewhile(lambda a: a not in (END, PAD), actions), map(exp, scores), strict=False)
     words: list[Word] = []
-    for action, score in zip(actions, scores, strict=True):
-        if action in (END, PAD):
-            break
+    for action, probability in taken:
         if action < len(pieces):
-            word = pieces[action].strip() or SPECIAL[action]
-            words.append(Word(_as_given(word, vocabulary), exp(score)))
+            _write(words, pieces[action] or f" {SPECIAL[UNKNOWN]}", probability, vocabulary)
             continue
         slot, plural = divmod(action - len(pieces), 2)
-        label, proxy = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
-        noun = vocabulary.spoken[label]
-        one = not plural or (bool(words) and words[-1].text in ("a", "an"))
+        label, nearest = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
+        noun, proxy = vocabulary.spoken[label], network.proxy(label, nearest)
+        probability *= _skip(taken, len(network.tokenizer.encode(proxy[plural])) - 1)
+        if label in vocabulary.proper:
+            del words[noun_phrase_start([word.text for word in words]) :]
+        one = not plural or (bool(words) and words[-1].text.lower() in ("a", "an"))
         box = tuple(scenes.regions.boxes[row, scenes.memory.places[row, slot]].tolist())
-        by_proxy = has_proxies and label in vocabulary.wordless
-        stand_in = vocabulary.spoken[proxy].singular if by_proxy else None
-        words.append(Word(noun.singular if one else noun.plural, exp(score), slot, box, stand_in))
+        by_proxy = proxy != noun and network.cell.params.proxy == "word"
+        name = noun.singular if one else noun.plural
+        words.append(Word(name, probability, slot, box, proxy.singular if by_proxy else None))
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
     return Caption(sentence(texts), tuple(mended))
 
 
-def _as_given(token: str, vocabulary: Vocabulary) -> str:
-    """Tokens are in lower case, but an object's name keeps its capitals and hyphens."""
-    mention = vocabulary.lexicon.mention(token)
+def _write(words: list[Word], piece: str, probability: float, vocabulary: Vocabulary) -> None:
+    if words and not piece.startswith(" ") and not CLINGING.fullmatch(piece):
+        last = words.pop()
+        words.append(
+            replace(last, text=last.text + piece, probability=last.probability * probability)
+        )
+    else:
+        words.append(Word(_as_given(piece.strip(), vocabulary), probability))
+
+
+def _skip(taken: Iterator[tuple[int, float]], tokens: int) -> float:
+    """Pass over the rest of a proxy, and give its probability."""
+    return prod(probability for _, (_, probability) in zip(range(tokens), taken, strict=False))
+
+
+def _as_given(word: str, vocabulary: Vocabulary) -> str:
+    """A word in lower case that is an object's name gets that name's capitals and hyphens."""
+    mention = vocabulary.lexicon.mention(word)
     forms = vocabulary.spoken[mention.label] if mention else ()
-    return next((form for form in forms if normalise(form) == token), token)
+    return next((form for form in forms if normalise(form) == word), word)

@@ -1,6 +1,5 @@
 """One step of a search over a captioner's actions."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -19,10 +18,10 @@ class Hypotheses(NamedTuple):
 
 
 class CaptionStep:
-    """A cell bound to a batch of photos, under the rules. `bonus` (B, A) is added to its logits."""
+    """A cell bound to a batch of photos, under a rule. `bonus` (B, A) is added to its logits."""
 
-    def __init__(self, cell: Cell, scene: SceneBatch, bonus: Tensor, rules: Sequence[Rule]) -> None:
-        self._cell, self._bonus, self._rules = cell, bonus, rules
+    def __init__(self, cell: Cell, scene: SceneBatch, bonus: Tensor, rule: Rule) -> None:
+        self._cell, self._bonus, self._rule = cell, bonus, rule
         self._context, state = cell.begin(scene)
         self.initial = Hypotheses(scene.labels[:, :0], state)
 
@@ -36,9 +35,7 @@ class CaptionStep:
         scores[:, [PAD, START, UNKNOWN]] = NEVER
         scores[actions == START, END] = NEVER
         history = torch.cat([before.history, actions[:, None]], 1)
-        for rule in self._rules:
-            scores = rule(scores, history, owners)
-        return scores, Hypotheses(history, state)
+        return self._rule(scores, history, owners), Hypotheses(history, state)
 
     def reorder(self, hypotheses: Hypotheses, rows: Tensor) -> Hypotheses:
         return Hypotheses(hypotheses.history[rows], self._cell.reorder(hypotheses.state, rows))

@@ -113,6 +113,11 @@ def mend_articles(tokens: list[str]) -> list[str]:
     """Make each "a" or "an" agree with the word after it."""
     following = [*tokens[1:], None]
     return [
-        article(after) if token in ("a", "an") and after else token
-        for token, after in zip(tokens, following, strict=False)
+        token[0] + article(after)[1:] if after and _is_article(token, place) else token
+        for place, (token, after) in enumerate(zip(tokens, following, strict=False))
     ]
+
+
+def _is_article(token: str, place: int) -> bool:
+    """A capital "A" within a sentence is a letter, as in "vitamin A"."""
+    return (token if place else token.lower()) in ("a", "an")

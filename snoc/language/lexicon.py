@@ -1,7 +1,8 @@
 """Which objects a sentence names."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from snoc.language.inflection import countable, plural
@@ -26,16 +27,15 @@ class Noun(NamedTuple):
 class ObjectNames:
     name: str  # as the detector or the user gives it
     nouns: tuple[Noun, ...]  # its own noun first, then its synonyms
+    offered: bool = False  # a noun from a long list: a caption may use it, and need not
 
     @classmethod
     def of(cls, name: str) -> "ObjectNames":
         key = normalise(name)
         if not key:
             raise SnocError(f"{name!r} cannot name an object: it has no letter or digit.")
-        for group in GROUPS:
-            nouns = [_noun(entry) for entry in group]
-            if own := [noun for noun in nouns if key in noun]:
-                return cls(name, tuple(dict.fromkeys([own[0], *nouns])))
+        if nouns := _synonyms().get(key):
+            return cls(name, nouns)
         given, common = Noun.of(name), Noun.of(name.lower())
         if given.singular.lower() != common.singular:  # "Mugs", which "a mug" names
             return cls(name, (given, common))
@@ -54,21 +54,27 @@ class Lexicon:
         self.objects = list(objects)
         self._mentions: dict[str, Mention] = {}
         # An object's own noun wins over the same phrase as another object's synonym.
-        own = [(label, names.nouns[0]) for label, names in enumerate(objects)]
-        every = [(label, noun) for label, names in enumerate(objects) for noun in names.nouns]
-        for label, noun in own + every:
-            self._mentions.setdefault(normalise(noun.singular), Mention(label, plural=False))
-            self._mentions.setdefault(normalise(noun.plural), Mention(label, plural=True))
+        numbered = list(enumerate(objects))
+        classes = [(label, names) for label, names in numbered if not names.offered]
+        self._learn((label, names.nouns[0]) for label, names in classes)
+        self._learn((label, noun) for label, names in classes for noun in names.nouns)
+        # An offered noun hides no class: "a school bus" still names a bus.
         self._phrases = {*self._mentions, *IDIOMS}
+        self._learn((label, names.nouns[0]) for label, names in numbered if names.offered)
         self._longest: dict[str, int] = {}
         for first, *rest in map(str.split, self._phrases):
             self._longest[first] = max(self._longest.get(first, 1), 1 + len(rest))
 
     @classmethod
-    def of(cls, names: Iterable[str]) -> "Lexicon":
+    def of(cls, names: Iterable[str], offered: Container[str] = ()) -> "Lexicon":
         listed = list(names)
         refuse_many(listed, MAX_CLASSES, "classes")
-        return cls([ObjectNames.of(name) for name in listed])
+        return cls([replace(ObjectNames.of(name), offered=name in offered) for name in listed])
+
+    def _learn(self, nouns: Iterable[tuple[int, Noun]]) -> None:
+        for label, noun in nouns:
+            self._mentions.setdefault(normalise(noun.singular), Mention(label, plural=False))
+            self._mentions.setdefault(normalise(noun.plural), Mention(label, plural=True))
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -130,6 +136,17 @@ def refuse_alike(names: Iterable[str]) -> None:
                 f'"{other}" and "{name}" differ only in signs that a caption drops. '
                 "Spell the difference out in letters."
             )
+
+
+@cache
+def _synonyms() -> dict[str, tuple[Noun, ...]]:
+    """For each form of each listed noun, that noun and then the others of its group."""
+    groups: dict[str, tuple[Noun, ...]] = {}
+    for nouns in ([*map(_noun, group)] for group in GROUPS):
+        for noun in nouns:
+            for form in noun:
+                groups.setdefault(form, tuple(dict.fromkeys([noun, *nouns])))
+    return groups
 
 
 def _noun(entry: str) -> Noun:

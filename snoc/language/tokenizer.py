@@ -1,7 +1,9 @@
 """Between a model's tokens and text. A tokenizer knows nothing of objects."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
+
+from snoc.language.words import words as words_of
 
 PAD, START, END, UNKNOWN = range(4)  # the first tokens of every tokenizer
 SPECIAL = ["<pad>", "<start>", "<end>", "<unknown>"]
@@ -24,4 +26,26 @@ class WordTokenizer:
         self._tokens = {word: token for token, word in enumerate(words, len(SPECIAL))}
 
     def encode(self, word: str) -> list[int]:
-        return [self._tokens.get(word, UNKNOWN)]
+        return [self._tokens.get(word) or self._tokens.get(" ".join(words_of(word)), UNKNOWN)]
+
+
+class SubwordTokenizer:
+    """A pretrained model's own tokens, of which a word may take several."""
+
+    def __init__(self, pretrained: Any) -> None:
+        """`pretrained` is a tokenizer of transformers."""
+        self._own = pretrained.backend_tokenizer
+        texts = self._own.decode_batch([[token] for token in range(len(pretrained))])
+        # Line breaks, markers and parts of a character have no place in a caption.
+        self.pieces = [""] * len(SPECIAL) + [
+            text if text.isprintable() and "\ufffd" not in text and "  " not in text else ""
+            for text in texts
+        ]
+
+    def encode(self, word: str) -> list[int]:
+        return [token for token in self.literal(f" {word}") if self.pieces[token]]
+
+    def literal(self, text: str) -> list[int]:
+        """With the markers of a prompt."""
+        ids = self._own.encode(text, add_special_tokens=False).ids
+        return [token + len(SPECIAL) for token in ids]

@@ -1,8 +1,8 @@
 """The names of the objects that a model knows, and which of them its training sentences use."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from snoc.language.lexicon import (
     refuse_alike,
     refuse_many,
 )
+from snoc.language.names import Name
 from snoc.language.tokenizer import SPECIAL
 
 
@@ -24,6 +25,10 @@ class Vocabulary:
     lexicon: Lexicon  # the detector's classes, in the order of its labels
     spoken: list[Noun]  # what a caption calls each class: "table" for "dining table"
     seen: list[bool]  # whether real training sentences name the class; the others are novel
+    # Of taught objects: the noun that stands in for the name, or None if the name is no word
+    # and nobody knows what it names.
+    kinds: Mapping[int, Noun | None] = field(default_factory=dict)
+    proper: frozenset[int] = frozenset()  # the objects that take no article
 
     @classmethod
     def build(
@@ -57,42 +62,80 @@ class Vocabulary:
 
     @property
     def novel(self) -> list[int]:
-        return [label for label, seen in enumerate(self.seen) if not seen]
+        classes = enumerate(self.lexicon.objects)
+        return [label for label, names in classes if not (self.seen[label] or names.offered)]
+
+    @property
+    def offered(self) -> list[int]:
+        return [label for label, names in enumerate(self.lexicon.objects) if names.offered]
 
     def extended(self, labels: Iterable[int]) -> "Vocabulary":
         """With the singular and plural of some novel objects, to train on made-up sentences."""
         added = {normalise(form) for label in labels for form in self.spoken[label]}
         return replace(self, words=[*self.words, *sorted(added - self._known)])
 
-    def including(self, names: Iterable[str]) -> "Vocabulary":
+    def including(self, names: Iterable[str], offered: Container[str] = ()) -> "Vocabulary":
         """With the objects that it lacks after its own. They are novel unless it has their word."""
-        unknown = {normalise(n): n for n in names if not self.lexicon.mention(normalise(n))}
-        added = [ObjectNames.of(name) for name in unknown.values()]
-        nouns = [names.nouns[0] for names in added]
-        return Vocabulary(
-            self.words,
-            Lexicon([*self.lexicon.objects, *added]),
-            [*self.spoken, *nouns],
-            [*self.seen, *(normalise(noun.singular) in self._known for noun in nouns)],
-        )
-
-    def taught(self, names: Sequence[str]) -> "Vocabulary":
-        """With objects that a user asks for: novel, so that a caption names them, and as given."""
-        refuse_many(names, MAX_OBJECTS, "objects to teach or find")
-        refuse_alike(names)
-        vocabulary = self.including(names)
-        spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)
+        objects, unknown = list(self.lexicon.objects), {}
         for name in names:
-            label = vocabulary.lexicon.label(name)
+            if not (mention := self.lexicon.mention(normalise(name))):
+                unknown[normalise(name)] = replace(ObjectNames.of(name), offered=name in offered)
+            elif name not in offered:
+                objects[mention.label] = replace(objects[mention.label], offered=False)
+        return self._with(objects, unknown.values())
+
+    def taught(self, given: Sequence[str | Name]) -> "Vocabulary":
+        """With objects that a user asks for: novel, so that a caption names them, and as given."""
+        refuse_many(given, MAX_OBJECTS, "objects to teach or find")
+        names = [Name(name) if isinstance(name, str) else name for name in given]
+        refuse_alike(name.text for name in names)
+        own = {normalise(n.text): ObjectNames(n.text, (n.noun,)) for n in names if self._is_new(n)}
+        vocabulary = self._with(self.lexicon.objects, own.values()).including(n.text for n in names)
+        spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)
+        kinds, proper = dict(self.kinds), set(self.proper)
+        for name in names:
+            label = vocabulary.lexicon.label(name.text)
+            is_new = label >= len(self.seen)
+            if name.proper:
+                spoken[label] = name.noun
+                proper.add(label)
+            elif is_new or not self.seen[label]:  # A seen class's word may be another's proxy.
+                spoken[label] = _as_given(name.text, vocabulary.lexicon.objects[label])
+            if name.kind or (is_new and not name.is_ordinary):
+                kinds[label] = Noun.of(name.kind) if name.kind else None
             seen[label] = False
-            # A seen class keeps its word, which may be another object's proxy.
-            if label >= len(self.seen) or not self.seen[label]:
-                spoken[label] = _as_given(name, vocabulary.lexicon.objects[label])
-        return replace(vocabulary, spoken=spoken, seen=seen)
+        return replace(vocabulary, spoken=spoken, seen=seen, kinds=kinds, proper=frozenset(proper))
+
+    def after(self, earlier: "Vocabulary") -> "Vocabulary":
+        """For a model that is tuned further: what it has seen before stays seen."""
+        spoken, seen = list(self.spoken), list(self.seen)
+        for label, name in enumerate(self.lexicon.names):
+            known = earlier.lexicon.mention(normalise(name))
+            if known and earlier.seen[known.label] and not seen[label]:
+                spoken[label], seen[label] = earlier.spoken[known.label], True
+        words = [*self.words, *(word for word in earlier.words if word not in self._known)]
+        return replace(self, words=words, spoken=spoken, seen=seen)
+
+    def _is_new(self, name: Name) -> bool:
+        """A dog called Teddy is no teddy bear, though that is another word for one."""
+        if not (mention := self.lexicon.mention(key := normalise(name.text))):
+            return bool(key) and not name.is_ordinary  # `including` takes the others.
+        own_noun = self.lexicon.objects[mention.label].nouns[0]
+        return name.proper and key != normalise(own_noun.singular)
+
+    def _with(self, objects: Sequence[ObjectNames], added: Collection[ObjectNames]) -> "Vocabulary":
+        nouns = [names.nouns[0] for names in added]
+        return replace(
+            self,
+            lexicon=Lexicon([*objects, *added]),
+            spoken=[*self.spoken, *nouns],
+            seen=[*self.seen, *(normalise(noun.singular) in self._known for noun in nouns)],
+        )
 
     def to_json(self) -> dict[str, Any]:
         objects = [
             {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}
+            | ({"offered": True} if names.offered else {})
             for names, spoken, seen in zip(
                 self.lexicon.objects, self.spoken, self.seen, strict=True
             )
@@ -102,7 +145,10 @@ class Vocabulary:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Vocabulary":
         objects = content["objects"]
-        names = [ObjectNames(o["name"], tuple(Noun(*n) for n in o["nouns"])) for o in objects]
+        names = [
+            ObjectNames(o["name"], tuple(Noun(*n) for n in o["nouns"]), "offered" in o)
+            for o in objects
+        ]
         spoken = [Noun(*o["spoken"]) for o in objects]
         words = content["tokens"][len(SPECIAL) :]
         return cls(words, Lexicon(names), spoken, [o["seen"] for o in objects])

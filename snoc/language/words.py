@@ -6,8 +6,13 @@ from collections.abc import Iterable
 
 _WORD = re.compile(r"(?<=[^\W_])'s\b|[^\W_]+")
 
-# What one caption may need twice: "a man on a horse and a dog".
-FUNCTION_WORDS = frozenset({"a", "an", "the", "and", "is", "are", "of", "his", "her", "its", "'s"})
+# What stands right behind the word before it.
+CLINGING = re.compile(r"'s|[,.;:!?)]+")
+
+DETERMINERS = frozenset({"a", "an", "the", "his", "her", "its", "their"})
+PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "with", "by", "for", "from", "near"})
+# What one caption may need twice: "a man in a hat on a horse in a field".
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | {"and", "is", "are", "'s"}
 
 
 def words(text: str) -> list[str]:
@@ -17,4 +22,4 @@ def words(text: str) -> list[str]:
 
 
 def sentence(tokens: Iterable[str]) -> str:
-    return " ".join(tokens).replace(" 's", "'s")
+    return "".join(token if CLINGING.fullmatch(token) else f" {token}" for token in tokens).lstrip()

@@ -12,7 +12,7 @@ from snoc.language.vocabulary import Vocabulary
 from snoc.memory.params import MemoryParams
 from snoc.memory.prototypes import Prototypes
 from snoc.scene.detections import EMPTY, Floats, Ints
-from snoc.scene.regions import Regions
+from snoc.scene.regions import WHOLE_PHOTO, Regions
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format
 
@@ -81,7 +81,9 @@ def distinct(regions: Regions) -> NDArray[np.bool_]:
     """Which boxes are neither a duplicate nor a part of a surer box: (P, R)."""
     iou, inside = regions.overlaps()
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
-    repeats = (iou >= SAME_BOX) | (same_class & (inside >= NESTED))
+    placed = (regions.boxes != WHOLE_PHOTO).any(-1)
+    same_box = (iou >= SAME_BOX) & placed[:, :, None] & placed[:, None]
+    repeats = same_box | (same_class & (inside >= NESTED))
     kept: NDArray[np.bool_] = (regions.labels != EMPTY) & ~np.tril(repeats, -1).any(-1)
     return kept
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from snoc.language.tokenizer import PAD, UNKNOWN
+from snoc.language.tokenizer import UNKNOWN
 from snoc.memory.scenes import Scenes
 from snoc.runtime.device import to_device
 from snoc.scene.detections import EMPTY, Ints
@@ -23,16 +23,19 @@ class SceneBatch(NamedTuple):
     labels: Tensor  # (B, M): each slot's class, or EMPTY
     words: Tensor  # (B, M): the token of that class, or of its proxy if it has none
     proxy_words: Tensor  # (B, M): the token of the nearest other class
+    spellings: Tensor  # (B, M, 2, L): all tokens of that word, in the singular and the plural
     traits: Tensor  # (B, M, TRAITS): how sure, how large, how many
 
     @classmethod
-    def of(cls, scenes: Scenes, class_tokens: Ints, device: torch.device) -> "SceneBatch":
-        """`class_tokens` (C,) holds the token of each class's noun, or UNKNOWN."""
+    def of(cls, scenes: Scenes, nouns: Ints, device: torch.device) -> "SceneBatch":
+        """`nouns` (C, 2, L) spells the noun that stands for each class, or starts with UNKNOWN."""
         regions, memory = scenes.regions, scenes.memory
         slots = np.arange(len(scenes))[:, None], memory.places
         filled = memory.labels != EMPTY
-        proxy_words = np.where(filled, class_tokens[memory.proxies], PAD)
-        words = np.where(filled, class_tokens[memory.labels], PAD)
+        own, nearest = (
+            nouns[labels] * filled[..., None, None] for labels in (memory.labels, memory.proxies)
+        )
+        spellings = np.where(own[..., :1, :1] == UNKNOWN, nearest, own)
         traits = [regions.scores[slots], np.sqrt(regions.areas[slots]), np.log1p(memory.counts)]
 
         def tensor(array: np.ndarray, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -44,10 +47,14 @@ class SceneBatch(NamedTuple):
             scores=tensor(regions.scores * (regions.labels != EMPTY)),
             keys=tensor(scenes.bank.regions[regions.ids[slots]]),
             labels=tensor(memory.labels, torch.long),
-            words=tensor(np.where(words == UNKNOWN, proxy_words, words), torch.long),
-            proxy_words=tensor(proxy_words, torch.long),
+            words=tensor(spellings[..., 0, 0], torch.long),
+            proxy_words=tensor(nearest[..., 0, 0], torch.long),
+            spellings=tensor(spellings, torch.long),
             traits=tensor((np.stack(traits, -1) - TYPICAL_TRAITS) / TRAIT_SPREADS),
         )
+
+    def take(self, rows: Tensor) -> "SceneBatch":
+        return SceneBatch._make(values[rows] for values in self)
 
     @property
     def filled(self) -> Tensor:

@@ -58,6 +58,9 @@ def rows_of(context: Context, owners: Tensor) -> Context:
 
 
 class Cell(nn.Module, ABC):
+    shares_photos = False  # whether `begin` is so costly that a photo's sentences should share it
+    photos_at_once = 128  # in a search
+
     def __init__(self, params: ModelParams, sizes: Sizes) -> None:
         super().__init__()
         self.params, self.sizes = params, sizes

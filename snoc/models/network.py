@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from snoc.language.lexicon import normalise
-from snoc.language.tokenizer import Tokenizer
+from snoc.language.lexicon import Noun
+from snoc.language.tokenizer import PAD, UNKNOWN, Tokenizer
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
 from snoc.models.cell import Cell, Sizes
 from snoc.models.lrcn import LRCN
 from snoc.models.params import ModelParams
+from snoc.models.pretrained import Backbone, Pretrained
 from snoc.models.switchable import SwitchableLSTM
 from snoc.models.updown import UpDown
 from snoc.runtime.device import best_device
@@ -26,7 +27,8 @@ from snoc.store.tensors import load_tensors, save_tensors
 FORMAT = Format("network", 2)
 
 
-def make_cell(params: ModelParams, sizes: Sizes) -> Cell:
+def make_cell(params: ModelParams, sizes: Sizes, backbone: Backbone | None = None) -> Cell:
+    """`backbone` is the encoder's model, whose language half the pretrained cell writes with."""
     match params.cell:
         case "switchable":
             return SwitchableLSTM(params, sizes)
@@ -34,6 +36,9 @@ def make_cell(params: ModelParams, sizes: Sizes) -> Cell:
             return LRCN(params, sizes)
         case "updown":
             return UpDown(params, sizes)
+        case "pretrained":
+            assert backbone
+            return Pretrained(params, sizes, backbone)
 
 
 @dataclass(frozen=True)
@@ -50,36 +55,60 @@ class Network:
         return self.cell.tokenizer(self.vocabulary)
 
     def batch(self, scenes: Scenes) -> SceneBatch:
-        return SceneBatch.of(scenes, self._class_tokens, self.device)
+        return SceneBatch.of(scenes, self._nouns, self.device)
+
+    def proxy(self, label: int, nearest: int) -> Noun:
+        """What the cell reads for an object: its kind or its own noun, or else the nearest class's."""
+        return self._readable(label) or self.vocabulary.spoken[nearest]
+
+    def _readable(self, label: int) -> Noun | None:
+        noun = self.vocabulary.kinds.get(label, self.vocabulary.spoken[label])
+        return (
+            noun if noun and self.tokenizer.encode(noun.singular) not in ([], [UNKNOWN]) else None
+        )
 
     @cached_property
-    def _class_tokens(self) -> Ints:
-        nouns = [normalise(noun.singular) for noun in self.vocabulary.spoken]
-        return np.array([self.tokenizer.encode(noun)[0] for noun in nouns])
+    def _nouns(self) -> Ints:
+        """(C, 2, L), padded."""
+        nouns = map(self._readable, range(len(self.vocabulary.spoken)))
+        forms = [[*map(self.tokenizer.encode, noun)] if noun else [[UNKNOWN]] * 2 for noun in nouns]
+        length = max(len(tokens) for both in forms for tokens in both)
+        return np.array([[t + [PAD] * (length - len(t)) for t in both] for both in forms])
 
     def save(self, folder: Path) -> None:
         weights = {name: value.cpu().numpy() for name, value in self.cell.trained_weights().items()}
         save_tensors(folder / "weights.safetensors", FORMAT, weights)
         description = {
-            "model": self.cell.params.model_dump(mode="json"),
+            "model": self.cell.params.model_dump(mode="json", exclude={"adapter"}),
             "sizes": self.cell.sizes._asdict(),
             "vocabulary": self.vocabulary.to_json(),
         }
         FORMAT.write(folder / "network.json", description)
 
     @classmethod
-    def load(cls, folder: Path) -> "Network":
+    def load(cls, folder: Path, backbone: Backbone | None = None) -> "Network":
         description = FORMAT.read(folder / "network.json")
-        weights = load_tensors(folder / "weights.safetensors", FORMAT)
+        weights = load_weights(folder)
         try:
-            cell = make_cell(ModelParams(**description["model"]), Sizes(**description["sizes"]))
-            cell.restore({_present(name): torch.tensor(value) for name, value in weights.items()})
+            cell = make_cell(
+                ModelParams(**description["model"]), Sizes(**description["sizes"]), backbone
+            )
+            cell.restore(weights)
             vocabulary = Vocabulary.from_json(description["vocabulary"])
         except (KeyError, TypeError, ValueError, RuntimeError):
             raise DamagedError(
                 folder, "is damaged: network.json does not describe weights.safetensors."
             ) from None
         return cls(cell.to(best_device()).eval(), vocabulary)
+
+
+def load_weights(folder: Path) -> dict[str, torch.Tensor]:
+    weights = load_tensors(folder / "weights.safetensors", FORMAT)
+    return {_present(name): torch.tensor(value) for name, value in weights.items()}
+
+
+def load_vocabulary(folder: Path) -> Vocabulary:
+    return Vocabulary.from_json(FORMAT.read(folder / "network.json")["vocabulary"])
 
 
 def _present(name: str) -> str:

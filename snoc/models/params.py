@@ -1,12 +1,14 @@
 """Parameters of the decoder cells."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from snoc.runtime.section import Section
 
-CellName = Literal["switchable", "lrcn", "updown"]
+CellName = Literal["switchable", "lrcn", "updown", "pretrained"]
+WITH_A_SWITCH = ("switchable", "pretrained")
 
 
 class ModelParams(Section):
@@ -22,3 +24,5 @@ class ModelParams(Section):
     addressing: Literal["described", "feature", "random"] = "described"  # feature is the paper's
     # what stands for a retrieved object; DNOC has a placeholder
     proxy: Literal["word", "placeholder"] = "word"
+    rank: int = Field(16, ge=1, le=256)  # of the pretrained cell's LoRA adapter
+    adapter: Path | None = None  # a model folder whose adapter the pretrained cell tunes further

@@ -14,6 +14,7 @@ from snoc.datasets.photos import Photo
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import Cached, CachedDetector, Job
 from snoc.extraction.executors import fill_cache
+from snoc.objects.by_noun import ByNoun
 from snoc.objects.taught import TaughtObjects
 from snoc.runtime.console import progress
 from snoc.scene.detections import Detections, Ints
@@ -50,6 +51,8 @@ class Chain:
     @classmethod
     def of(cls, params: DetectorParams) -> "Chain":
         chain = cls(CachedDetector(make_detector(params)), params.top)
+        if params.nouns or params.noun_list:
+            chain = chain.then(ByNoun(params.noun_list))
         if params.objects:
             taught = TaughtObjects.load(params.objects)
             chain = replace(chain.then(taught.index), only_proposes=taught.replace)
@@ -66,6 +69,15 @@ class Chain:
             known = {name.casefold() for name in classes}
             classes += [name for name in finder.names if name.casefold() not in known]
         return classes
+
+    @cached_property
+    def offered(self) -> set[str]:
+        """The classes that come from the list of nouns alone."""
+        others = [f.names for f in self.finders if not isinstance(f, ByNoun)]
+        asked_for = {
+            name.casefold() for names in (self.detector.classes, *others) for name in names
+        }
+        return {name for name in self.classes if name.casefold() not in asked_for}
 
     @property
     def networks(self) -> list[Cached]:

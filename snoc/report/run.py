@@ -19,7 +19,7 @@ from snoc.decoding.results import Caption
 from snoc.fdm.confusion import Confusion, load_confusions
 from snoc.language.naming import naming
 from snoc.memory.slots import Memory
-from snoc.models.params import CellName
+from snoc.models.params import WITH_A_SWITCH, CellName
 from snoc.runtime.errors import DamagedError
 from snoc.scene.regions import Regions
 from snoc.scoring.f1 import mentions
@@ -36,7 +36,7 @@ class Model(NamedTuple):
 
     @property
     def has_memory(self) -> bool:
-        return self.cell == "switchable"
+        return self.cell in WITH_A_SWITCH
 
 
 class Augmentation(NamedTuple):

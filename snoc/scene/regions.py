@@ -10,6 +10,10 @@ from snoc.scene.boxes import areas, intersections, overlaps
 from snoc.scene.detections import EMPTY, Floats, Ints
 from snoc.scene.found import Found
 
+WHOLE_PHOTO = np.array(
+    [0, 0, 1, 1], np.float32
+)  # the box of what is known to be there, but not where
+
 
 class Regions(NamedTuple):
     """The boxes of P photos, the most confident first."""

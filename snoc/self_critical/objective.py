@@ -66,7 +66,8 @@ class SelfCritical:
         self._network.cell.train()
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
         self._rewards[batch] = np.stack([earned, baseline], 1)
-        likelihood = log_likelihood(self._network, scene, sampled).sum(1)
+        owners = torch.arange(len(sampled), device=sampled.device)
+        likelihood = log_likelihood(self._network, scene, sampled, owners).sum(1)
         return -(likelihood.new_tensor(earned - baseline) * likelihood).sum()
 
     def report(self) -> dict[str, float]:

@@ -43,6 +43,11 @@ class Examples:
         batches = [order[start : start + size] for start in range(0, len(self), size)]
         return [batches[index] for index in rng.permutation(len(batches))]
 
+    def batches_by_photo(self, size: int, rng: np.random.Generator) -> list[Ints]:
+        """Random batches in which a photo's sentences stay together."""
+        order = np.argsort(rng.permutation(self.rows.max(initial=0) + 1)[self.rows], kind="stable")
+        return [order[start : start + size] for start in range(0, len(self), size)]
+
     def sentences(self, batch: Ints, device: torch.device) -> SentenceBatch:
         table = self.table[:, batch, : self.lengths[batch].max()]
         return SentenceBatch(*to_device(table, device).long())

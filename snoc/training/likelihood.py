@@ -1,6 +1,7 @@
 """Cross-entropy training by teacher forcing."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch.nn.functional import nll_loss, pad
 from snoc.language.tokenizer import PAD, START
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch, SentenceBatch
+from snoc.models.cell import rows_of
 from snoc.models.network import Network
 from snoc.runtime.device import Batcher, to_device
 from snoc.runtime.errors import SnocError
@@ -17,19 +19,25 @@ from snoc.scene.detections import Ints
 from snoc.training.examples import Examples
 from snoc.training.params import TrainParams
 
-VAL_BATCH = 256
 
-Loaded = tuple[Tensor, SceneBatch, SentenceBatch]  # the first holds the examples' indices
+class Loaded(NamedTuple):
+    examples: Tensor  # (N,): their indices
+    scene: SceneBatch
+    owners: Tensor  # (N,): each sentence's photo in it
+    sentences: SentenceBatch
 
 
-def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor) -> Tensor:
+def log_likelihood(network: Network, scene: SceneBatch, actions: Tensor, owners: Tensor) -> Tensor:
     """Of each action given those before it, and 0 at padding: (B, T) -> (B, T).
 
     A retrieval's is the sum of the switch's, the slot's and the number's, so its negative is the
     word loss plus the memory loss.
     """
     previous = pad(actions[:, :-1], (1, 0), value=START)
-    log_probs, _ = network.cell(previous, *network.cell.begin(scene))
+    context, state = network.cell.begin(scene)
+    log_probs, _ = network.cell(
+        previous, rows_of(context, owners), network.cell.reorder(state, owners)
+    )
     losses = nll_loss(
         log_probs.flatten(0, 1), actions.flatten(), ignore_index=PAD, reduction="none"
     )
@@ -45,19 +53,18 @@ class Likelihood:
         self._network, self._scenes, self._params = network, scenes, params
         self._train, self._val = train, val
         self._losses = torch.zeros(len(train), device=network.device)  # each one's latest
-        self._batcher = Batcher(VAL_BATCH, "Lower model.width")
+        self._batcher = Batcher(2 * network.cell.photos_at_once, "Lower model.width")
         self._tokens = params.batch * float(train.lengths.mean())  # of a typical batch
 
     def batches(self, rng: np.random.Generator) -> Sequence[Ints]:
-        return self._train.batches(self._params.batch, rng)
+        return self._batches(self._train, self._params.batch, rng)
 
     def load(self, batch: Ints) -> Loaded:
-        return to_device(batch, self._network.device), *self._load(self._train, batch)
+        return self._load(self._train, batch)
 
     def loss(self, loaded: Loaded) -> Tensor:
-        batch, scene, sentences = loaded
-        losses = self._sentence_losses(scene, sentences, self._params.proxy_rate)
-        self._losses[batch] = losses.detach().float()
+        losses = self._sentence_losses(loaded, self._params.proxy_rate)
+        self._losses[loaded.examples] = losses.detach().float()
         return losses.sum()
 
     def divisor(self, batch: Ints) -> float:
@@ -69,28 +76,37 @@ class Likelihood:
         if not self._losses.isfinite().all():
             raise SnocError("Training diverged: the loss is not a number. Lower train.lr.")
         losses = {"train_loss": float(self._losses.sum() / self._train.lengths.sum())}
-        if batches := self._val.batches(VAL_BATCH, np.random.default_rng(0)):
+        if batches := self._batches(self._val, self._batcher.size, np.random.default_rng(0)):
             total = sum(map(self._val_loss, batches))
             losses["val_loss"] = total / int(self._val.lengths.sum())
         return losses
 
-    def _load(self, examples: Examples, batch: Ints) -> tuple[SceneBatch, SentenceBatch]:
-        scene = self._network.batch(self._scenes.take(examples.rows[batch]))
-        return scene, examples.sentences(batch, self._network.device)
+    def _batches(self, examples: Examples, size: int, rng: np.random.Generator) -> list[Ints]:
+        shared = self._network.cell.shares_photos
+        return examples.batches_by_photo(size, rng) if shared else examples.batches(size, rng)
+
+    def _load(self, examples: Examples, batch: Ints) -> Loaded:
+        network, rows, owners = self._network, examples.rows[batch], np.arange(len(batch))
+        if network.cell.shares_photos:
+            rows, owners = np.unique(rows, return_inverse=True)
+        return Loaded(
+            to_device(batch, network.device),
+            network.batch(self._scenes.take(rows)),
+            to_device(owners, network.device),
+            examples.sentences(batch, network.device),
+        )
 
     def _val_loss(self, batch: Ints) -> float:
         def of_part(rows: range) -> float:
             loaded = self._load(self._val, batch[rows])
-            return float(self._sentence_losses(*loaded, proxy_rate=0).sum())
+            return float(self._sentence_losses(loaded, proxy_rate=0).sum())
 
         return sum(self._batcher.map(of_part, len(batch)))
 
-    def _sentence_losses(
-        self, scene: SceneBatch, sentences: SentenceBatch, proxy_rate: float
-    ) -> Tensor:
-        network = self._network
+    def _sentence_losses(self, loaded: Loaded, proxy_rate: float) -> Tensor:
+        network, (_, scene, owners, sentences) = self._network, loaded
         # Some seen objects go under their nearest class's word, as novel ones will.
         as_proxy = torch.rand(scene.words.shape, device=network.device) < proxy_rate
         scene = scene._replace(words=torch.where(as_proxy, scene.proxy_words, scene.words))
-        actions = network.cell.actions(sentences, scene)
-        return -log_likelihood(network, scene, actions).sum(1)
+        actions = network.cell.actions(sentences, scene.take(owners))
+        return -log_likelihood(network, scene, actions, owners).sum(1)

@@ -8,9 +8,11 @@ import torch
 
 from snoc.language.tokenizer import SPECIAL
 from snoc.models.cell import Sizes, WordCell
-from snoc.models.network import Network, make_cell
+from snoc.models.network import Network, load_vocabulary, load_weights, make_cell
 from snoc.models.params import ModelParams
+from snoc.models.pretrained import Backbone
 from snoc.runtime.device import best_device
+from snoc.runtime.errors import SnocError
 from snoc.training.checkpoints import checkpoint_of
 from snoc.training.corpus import Corpus
 from snoc.training.embeddings import initialise_from
@@ -24,10 +26,18 @@ PLOTTED = ["epoch", "train_loss", "val_loss"]  # A curve has these columns, even
 
 
 def train(
-    corpus: Corpus, model: ModelParams, params: TrainParams, seed: int
+    corpus: Corpus,
+    model: ModelParams,
+    params: TrainParams,
+    seed: int,
+    backbone: Backbone | None = None,
 ) -> tuple[Network, Curve]:
     """By cross-entropy."""
-    network = _untrained(corpus, model, seed)
+    if model.cell == "pretrained":
+        corpus = corpus.as_written()
+    network = _untrained(corpus, model, seed, backbone)
+    if model.adapter:
+        network = _adapted(network, model.adapter)
     examples = Examples.of(corpus.sentences, network, params.max_length)
     val = Examples.of(corpus.val_sentences, network, params.max_length)
     objective = Likelihood(network, corpus.scenes, examples, val, params)
@@ -44,13 +54,29 @@ def save_curve(curve: Curve, path: Path) -> None:
         writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
 
 
-def _untrained(corpus: Corpus, params: ModelParams, seed: int) -> Network:
+def _untrained(
+    corpus: Corpus, params: ModelParams, seed: int, backbone: Backbone | None
+) -> Network:
     torch.manual_seed(seed)
     bank, tokens = corpus.scenes.bank, [*SPECIAL, *corpus.vocabulary.words]
-    cell = make_cell(params, Sizes(len(tokens), bank.photos.shape[1], bank.regions.shape[1]))
+    cell = make_cell(
+        params, Sizes(len(tokens), bank.photos.shape[1], bank.regions.shape[1]), backbone
+    )
     if params.embeddings and isinstance(cell, WordCell):
         initialise_from(params.embeddings, cell.embed, tokens)
     network = Network(cell.to(best_device()), corpus.vocabulary)
     rows = np.random.default_rng(0).permutation(sorted({row for row, _ in corpus.sentences}))
     cell.initialise(network.batch(corpus.scenes.take(rows[:PHOTOS_FOR_STATISTICS])))
     return network
+
+
+def _adapted(network: Network, folder: Path) -> Network:
+    """With the trained weights of the model in `folder`, to be tuned further."""
+    try:
+        network.cell.restore(load_weights(folder))
+    except (KeyError, RuntimeError):
+        raise SnocError(
+            f"The adapter in {folder} was trained with another encoder.name, model.rank or "
+            "model.width. Use its values, or set model.adapter to pipeline/none to train a new one."
+        ) from None
+    return Network(network.cell, network.vocabulary.after(load_vocabulary(folder)))

@@ -1,0 +1,51 @@
+"""model.json: which networks a model reads photos with, and how it searches."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from snoc.backbones.packing import unpacked
+from snoc.backbones.params import DetectorParams, EncoderParams, PoolParams
+from snoc.decoding.params import DecodeParams
+from snoc.memory.params import MemoryParams
+from snoc.runtime.errors import DamagedError, SnocError
+from snoc.runtime.section import Section
+from snoc.store.arrays import ArrayStore
+from snoc.store.files import Format
+
+FORMAT = Format("model", 2)
+
+Extractor = TypeVar("Extractor", DetectorParams, EncoderParams)
+
+
+class Settings(Section):
+    detector: DetectorParams
+    encoder: EncoderParams
+    pool: PoolParams
+    memory: MemoryParams
+    decode: DecodeParams
+    trained_on_drawings: bool
+
+    @classmethod
+    def load(cls, folder: Path) -> "Settings":
+        if not (folder / "model.json").is_file():
+            raise SnocError(
+                f"{folder} is not a model folder: it has no model.json. "
+                "`dvc repro` leaves one in data/models/snoc."
+            )
+        content = FORMAT.read(folder / "model.json")
+        try:
+            for role in ("detector", "encoder"):
+                # A folder that names no precision was made before there was a choice.
+                content[role] = {"precision": "exact"} | unpacked(content[role], role, folder)
+            content.pop("checksums", None)
+            return cls(**content)
+        except (KeyError, TypeError, AttributeError, ValidationError):
+            raise DamagedError(folder / "model.json", "is damaged.") from None
+
+
+def pinned(params: Extractor, store: ArrayStore) -> Extractor:
+    """With the very revision that filled the store, in place of a branch that may move."""
+    revision = store.attrs["fingerprint"].get("revision", params.revision)
+    return params.model_copy(update={"revision": revision})

@@ -1,0 +1,48 @@
+"""The two models that come with the package, and which of them a user gets."""
+
+import logging
+from os import PathLike
+from pathlib import Path
+
+from snoc.backbones.hub import HubModel
+from snoc.backbones.image_text import SIGLIP
+from snoc.captioner.settings import Settings
+from snoc.runtime.errors import SnocError
+from snoc.runtime.installed import PACKAGE
+
+log = logging.getLogger(__name__)
+
+SHIPPED = {"general": PACKAGE / "general", "small": PACKAGE / "starter"}
+
+
+def model_folder(model: str | PathLike[str] | None) -> Path:
+    """A folder comes before a shipped model of the same name. The default is `general`."""
+    if model is not None and (Path(model).is_dir() or str(model) not in SHIPPED):
+        return Path(model)
+    folder = SHIPPED[str(model or "general")]
+    if not folder.is_dir():
+        raise SnocError(
+            "A workspace's copy of snoc comes without the models general and small. Name a "
+            "model's folder, such as data/models/snoc."
+        )
+    if folder == SHIPPED["small"] or not (missing := _not_downloaded(folder)):
+        return folder
+    if not missing[0].is_reachable():
+        log.warning(
+            "Using the model small: general needs weights that are not on this machine, and "
+            "huggingface.co cannot be reached."
+        )
+        return SHIPPED["small"]
+    log.warning(
+        "The model general downloads up to 2.3 GB from huggingface.co, once. `--model small` "
+        "needs only 250 MB, and writes poorer captions."
+    )
+    return folder
+
+
+def _not_downloaded(folder: Path) -> list[HubModel]:
+    settings = Settings.load(folder)
+    models = (
+        HubModel(each.name, each.revision) for each in (settings.encoder, SIGLIP, settings.detector)
+    )
+    return [model for model in models if not model.is_downloaded()]

@@ -1,0 +1,52 @@
+"""What a user calls an object, and how a sentence may change that name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from snoc.language.inflection import unaccented
+from snoc.language.lexicon import Noun
+from snoc.language.words import DETERMINERS, FUNCTION_WORDS
+
+LONGEST_PHRASE = 5  # words before a noun
+
+
+class Name(NamedTuple):
+    text: str
+    kind: str | None = None  # the common noun that a captioner would use for it: "dog"
+    proper: bool = False  # "Max", and never "a Max"
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether English has all its words. Any other name stays just as it was typed."""
+        return not self.proper and all(map(_in_dictionary, self.text.replace("-", " ").split()))
+
+    @property
+    def noun(self) -> Noun:
+        return Noun.of(self.text) if self.is_ordinary else Noun(self.text, self.text)
+
+
+def noun_phrase_start(before: Sequence[str]) -> int:
+    """Where the article and adjectives start that a proper name does without: "a small brown"."""
+    for place in reversed(range(len(before))[-LONGEST_PHRASE:]):
+        word = before[place].lower()
+        if word in DETERMINERS:
+            return place
+        joins_adjectives = word in ("and", ",") and place and "ADJ" in _entry(before[place - 1])
+        if not joins_adjectives and (word in FUNCTION_WORDS or not word.replace("-", "").isalpha()):
+            break
+        if word.endswith("ing") and place and before[place - 1].lower() not in DETERMINERS:
+            break  # "a man holding", unlike "a sleeping"
+    return len(before)
+
+
+def _entry(word: str) -> list[str]:
+    """The parts of speech that a word can be."""
+    from lemminflect import getAllLemmas
+
+    return list(getAllLemmas(word.lower()))
+
+
+def _in_dictionary(word: str) -> bool:
+    # The dictionary lists neither "of" nor its like, and would find "tok" in "TOK".
+    plain = word.isalpha() and word[1:] == word[1:].lower()
+    return plain and (word in FUNCTION_WORDS or bool(_entry(unaccented(word))))

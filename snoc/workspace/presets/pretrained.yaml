@@ -1,0 +1,32 @@
+# Tunes the adapter of the model `general` on your captions. A hundred photos teach it a house style.
+# Its language model has read about every common object, so its scores are not zero-shot.
+include: [photos]
+data:
+  min_count: 1
+detector:
+  nouns: true
+encoder:
+  backend: tokens
+  name: HuggingFaceTB/SmolVLM-256M-Instruct
+  revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
+  size: 384
+memory:
+  size: 5
+  min_score: 0.8
+model:
+  cell: pretrained
+  width: 32
+  adapter: adapters/general
+train:
+  epochs: 3
+  batch: 8
+  lr: 0.0006
+  shrinkage: 0.0
+  clip: 1.0
+  max_length: 60
+  proxy_rate: 0.0
+decode:
+  beam: 3
+  max_length: 60
+fdm:
+  enabled: false
