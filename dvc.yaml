@@ -56,6 +56,7 @@ stages:
     deps: [
       data/photos.json, "${data.captions}", "${data.splits}",
       "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
+      "${detector.noun_list}",
       data/foundations.json, pipeline/prepare.py, snoc/backbones, snoc/extraction, snoc/objects]
     outs: [data/dataset.json, data/references, data/prepared.json, data/fdm/donors.json]
 
@@ -65,6 +66,7 @@ stages:
     deps: [
       data/photos.json,
       "${detector.config}", "${detector.weights}", "${detector.boxes}", "${detector.objects}",
+      "${detector.noun_list}",
       data/foundations.json, pipeline/detect.py, snoc/backbones, snoc/extraction, snoc/objects]
     outs: [data/detections.zarr]
 
@@ -105,10 +107,10 @@ stages:
 
   train:
     cmd: python -m pipeline.train
-    params: [seed, model, train]
+    params: [seed, model, train, encoder.name, encoder.revision]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
-      data/memory.zarr,
+      data/memory.zarr, "${model.adapter}",
       data/foundations.json, pipeline/train.py, snoc/backbones, snoc/memory, snoc/models,
       snoc/training]
     outs: [data/networks/snoc, data/curves/snoc.csv]
@@ -116,7 +118,7 @@ stages:
   tune:
     # Self-critical training, which alone needs the search and the scorer.
     cmd: python -m pipeline.tune
-    params: [seed, train]
+    params: [seed, train, encoder.name, encoder.revision]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/networks/snoc,
@@ -213,7 +215,7 @@ stages:
   tune_fdm:
     matrix: *if_fdm
     cmd: python -m pipeline.fdm.tune_fdm
-    params: [fdm.global_mix, seed, train]
+    params: [fdm.global_mix, seed, train, encoder.name, encoder.revision]
     deps: [
       data/dataset.json, data/detections.zarr, data/regions.zarr, data/features.zarr,
       data/memory.zarr, data/fdm/pairs, data/networks/fdm,
@@ -241,7 +243,7 @@ stages:
 
   evaluate:
     cmd: python -m pipeline.evaluate
-    params: [score, fdm.enabled]
+    params: [score, model.cell, fdm.enabled]
     deps: [
       data/dataset.json, data/references, data/captions,
       data/foundations.json, pipeline/evaluate.py, snoc/scoring]

@@ -50,13 +50,15 @@ detector:
   classes: null  # the class names of local weights, or those that owlvit looks for
   boxes: pipeline/none  # COCO annotations or results, for backend coco
   objects: pipeline/none  # taught objects that join its classes
+  nouns: false  # also look the whole photo up among some 1,900 everyday nouns
+  noun_list: pipeline/none  # more such nouns, one a line
   size: 240  # the short side that the photo is resized to
   max_size: 320  # the limit of its long side
   top: 20  # boxes kept for each photo
   precision: exact  # fast | exact: OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 
 encoder:
-  backend: transformers  # transformers | timm | vgg16 | colours: the last has no network, and suits drawings
+  backend: transformers  # transformers | timm | vgg16 | tokens | colours: tokens are a vision-language model's; colours has no network, and suits drawings
   name: facebook/dinov2-small  # on the hub or in timm, or a local folder
   revision: main  # of a hub model
   weights: pipeline/none  # a local file in place of the published weights
@@ -77,7 +79,7 @@ memory:
   leave_out: [person]  # seen classes that get no slot: captions say "man" or "girl"
 
 model:
-  cell: switchable  # switchable | lrcn | updown
+  cell: switchable  # switchable | lrcn | updown | pretrained
   rnn: lstm  # lstm | gru
   width: 96  # of the embeddings and the hidden state
   dropout: 0.45  # of the hidden state; half as much of the words
@@ -87,6 +89,8 @@ model:
   attend: true  # attend to all regions when generating a word
   addressing: described  # described | feature | random: feature is the paper's
   proxy: word  # word | placeholder: what stands for a retrieved object; DNOC has a placeholder
+  rank: 16  # of the pretrained cell's LoRA adapter
+  adapter: pipeline/none  # a model folder whose adapter the pretrained cell tunes further
 
 train:
   epochs: 15  # of cross-entropy; there is no early stopping
@@ -151,7 +155,7 @@ fdm:
     min_score: 0.9  # of the boxes that are swapped
     sentences: graph  # graph | replace: rebuilt from an edited graph, or one word swapped
     attribute_probability: 0.3  # from which one is written
-  cell: switchable  # switchable | lrcn | updown: of the captioner that trains on the pairs
+  cell: switchable  # switchable | lrcn | updown | pretrained: of the captioner that trains on the pairs
   global_mix: 2.0  # the donor's weight in the global feature, in units of the box's share
 
 score:

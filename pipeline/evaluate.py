@@ -19,7 +19,8 @@ def main(params: Params) -> None:
         )
         for split, suffix in (("val", ".val.json"), ("test", ".json"))
     }
-    scores = evaluate(splits, dataset.vocabulary, dataset.held_out, params.score)
+    pretrained = params.model.cell == "pretrained"
+    scores = evaluate(splits, dataset.vocabulary, dataset.held_out, params.score, pretrained)
     write_json(paths.SCORES, scores, indent=1)
     write_json(paths.METRICS, {model: headline(scores[model]) for model in models}, indent=2)
 

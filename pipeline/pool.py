@@ -5,14 +5,14 @@ from pipeline.stage.running import Params, run
 from snoc.backbones.detectors import make_detector
 from snoc.backbones.encoders import make_encoder
 from snoc.datasets.photos import load_photos
-from snoc.extraction.cached import CachedDetector, CachedEncoder
+from snoc.extraction.cached import CachedDetector, cached_encoder
 from snoc.extraction.stores import store_regions
 from snoc.store.regions import load_regions
 
 
 def main(params: Params) -> None:
     source = (
-        CachedEncoder(make_encoder(params.encoder))
+        cached_encoder(make_encoder(params.encoder))
         if params.pool.source == "encoder"
         else CachedDetector(make_detector(params.detector))
     )

@@ -1,4 +1,4 @@
-"""Train the zero-shot captioner. No sentence about a novel object reaches it."""
+"""Train the captioner. No sentence about a novel object reaches it."""
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run

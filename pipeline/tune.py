@@ -4,6 +4,7 @@ import shutil
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
+from snoc.backbones.hub import HubModel
 from snoc.datasets.dataset import Dataset
 from snoc.memory.scenes import Scenes
 from snoc.training.corpus import Corpus
@@ -21,7 +22,8 @@ def tune(name: str, corpus: Corpus, params: Params) -> None:
         from snoc.self_critical import fine_tune
         from snoc.training.trainer import save_curve
 
-        network = Network.load(paths.NETWORKS / name)
+        backbone = HubModel(params.encoder.name, params.encoder.revision)
+        network = Network.load(paths.NETWORKS / name, backbone)
         rewards = fine_tune(network, corpus, params.train, params.seed)
         network.save(paths.TUNED / name)
         save_curve(rewards, paths.TUNED / name / "rewards.csv")

@@ -97,3 +97,11 @@ def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session")
+def tiny_vlm(tmp_path_factory):
+    """The folder of a tiny model of SmolVLM's architecture."""
+    from tests.models.tiny_vlm import save
+
+    return save(tmp_path_factory.mktemp("vlm"))

@@ -85,13 +85,13 @@ def corpus(extra_photos=()):
     return Corpus.of(dataset(), scenes(photos), hide_novel=False)
 
 
-def train(data=None, epochs=120, training=None, **model):
+def train(data=None, epochs=120, training=None, backbone=None, **model):
     from snoc.self_critical import fine_tune
     from snoc.training.trainer import train
 
     params = TrainParams(**{"epochs": epochs, "lr": 0.02, "proxy_rate": 0} | (training or {}))
     cell = ModelParams(**{"width": 32, "dropout": 0, "feature_dropout": 0} | model)
-    network, curve = train(data or corpus(), cell, params, seed=0)
+    network, curve = train(data or corpus(), cell, params, 0, backbone)
     return network, curve + fine_tune(network, data or corpus(), params, seed=0)
 
 

@@ -19,7 +19,7 @@ from snoc.datasets.photos import UnreadablePhoto
 from snoc.datasets.pictures import Picture, Source, each, picture
 from snoc.decoding.captions import decode
 from snoc.decoding.results import Caption
-from snoc.extraction.cached import CachedEncoder, Job
+from snoc.extraction.cached import Job, cached_encoder
 from snoc.extraction.maps import CachedMaps
 from snoc.language.vocabulary import Vocabulary
 from snoc.objects.by_name import ByName
@@ -50,12 +50,14 @@ class Captioner:
         find: str | Iterable[str] = (),
         min_similarity: float = MIN_SIMILARITY,
         detector: DetectorParams | None = None,
+        nouns: bool | Folder | None = None,
     ) -> None:
-        """`model` is a model's folder, by default the starter's. No argument changes that folder.
+        """`model` is "general" (the default), "small" or a model's folder, which nothing changes.
 
         `objects` has example photos of new objects: a folder of folders, or photos by name.
         A region matches them from `min_similarity` on. `find` names objects to look for.
         Another `detector` may take the place of the model's own, and know other classes.
+        `nouns` switches the list of everyday nouns on or off, or is a file of more nouns.
         """
         examples = _examples(objects)
         names = [ARTICLE.sub("", name) for name in ([find] if isinstance(find, str) else find)]
@@ -63,9 +65,9 @@ class Captioner:
         settings = self._model.settings
         if settings.trained_on_drawings:
             log.warning("This model was trained on the demo's drawings and knows little of photos.")
-        chain = Chain.of(detector or settings.detector)
-        if detector:
-            self._model = self._model.with_detector(detector, chain.classes)
+        chain = Chain.of(detector := settings.finding_with(detector, nouns))
+        if detector != settings.detector:
+            self._model = self._model.with_detector(detector, chain.classes, chain.offered)
         if examples or names:
             self._model = self._model.taught([*examples, *names])
         encoder = make_encoder(settings.encoder)
@@ -75,7 +77,7 @@ class Captioner:
         if examples:  # last, since photos say more than a name and so overrule it
             teacher = Teacher(chain.detector, maps, self._model.background)
             chain = chain.then(teacher.teach(examples, min_similarity))
-        self._chain, self._encoder = chain, maps if examples or names else CachedEncoder(encoder)
+        self._chain, self._encoder = chain, maps if examples else cached_encoder(encoder)
         self._labels = np.array([*map(self.vocabulary.lexicon.label, chain.classes)])
 
     @property

@@ -1,5 +1,6 @@
 """model.json: which networks a model reads photos with, and how it searches."""
 
+from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,20 @@ class Settings(Section):
     memory: MemoryParams
     decode: DecodeParams
     trained_on_drawings: bool
+
+    def finding_with(
+        self, other: DetectorParams | None, nouns: bool | str | PathLike[str] | None
+    ) -> DetectorParams:
+        """The model's detector or the `other`, with the model's nouns unless told otherwise."""
+        detector = other or self.detector
+        listed = detector.noun_list or self.detector.noun_list
+        if nouns is None:
+            nouns = detector.nouns or self.detector.nouns
+        elif not isinstance(nouns, bool):
+            listed = Path(nouns)
+        elif not nouns:
+            listed = None
+        return detector.model_copy(update={"nouns": bool(nouns), "noun_list": listed})
 
     @classmethod
     def load(cls, folder: Path) -> "Settings":

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 WORKSPACE_MODEL = Path("data/models/snoc")
 ModelOption = Annotated[
     Path | None,
-    Option(help="A trained model's folder. Default: this workspace's, or else the starter."),
+    Option(help="general, small or a model's folder. Default: this workspace's, or else general."),
 ]
 
 
@@ -44,6 +44,13 @@ def caption(
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,
     draw: Annotated[
         Path | None, Option(metavar="DIR", help="Save each photo here, with its words' boxes.")
+    ] = None,
+    nouns: Annotated[
+        bool | None,
+        Option(help="Look photos up among everyday nouns, as general does."),
+    ] = None,
+    noun_list: Annotated[
+        Path | None, Option(metavar="FILE", help="More nouns to look up, one a line.")
     ] = None,
     detector: Annotated[
         Path | None, Option(help="A YAML file whose `detector` section replaces the model's.")
@@ -74,10 +81,11 @@ def caption(
 
     # Captioner's arguments. A photo is finished only for the same values of them all.
     options = {
-        "model": model or workspace_model(),
+        "model": chosen_model(model),
         "objects": objects,
         "find": find or (),
         "min_similarity": min_similarity,
+        "nouns": noun_list or nouns,
         "detector": _detector_params(detector) if detector else None,
     }
     photos = find_photos(paths, draw)
@@ -96,15 +104,16 @@ def caption(
     raise Exit(0 if caption_library(photos, options, writers, inputs=[ids, detector]) else 1)
 
 
-def workspace_model() -> Path | None:
-    """The model that was trained here, unless it is the demo's, which knows only drawings."""
-    if not WORKSPACE_MODEL.is_dir():
-        return None
-    from snoc.captioner.model import Settings
+def chosen_model(given: Path | None) -> Path:
+    """By default the model that was trained here, unless it knows only the demo's drawings."""
+    from snoc.captioner.settings import Settings
+    from snoc.captioner.shipped import model_folder
 
+    if given or not WORKSPACE_MODEL.is_dir():
+        return model_folder(given)
     if Settings.load(WORKSPACE_MODEL).trained_on_drawings:
-        log.info(f"Using the starter model, since {WORKSPACE_MODEL} knows only drawings.")
-        return None
+        log.info(f"Using the default model, since {WORKSPACE_MODEL} knows only drawings.")
+        return model_folder(None)
     log.info(f"Using this workspace's model, {WORKSPACE_MODEL}.")
     return WORKSPACE_MODEL
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from snoc.cli.caption import ModelOption, workspace_model
+from snoc.cli.caption import ModelOption, chosen_model
 
 
 def imagenet(
@@ -20,5 +20,5 @@ def imagenet(
     from snoc.captioner.imagenet import imagenet_scores
 
     detector = DetectorParams(backend="classifier", name=classifier, size=224, top=5)
-    captioner = Captioner(model or workspace_model(), detector=detector)
+    captioner = Captioner(chosen_model(model), detector=detector)
     print(json.dumps(imagenet_scores(folder, captioner)))

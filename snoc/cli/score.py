@@ -38,6 +38,10 @@ def score(
     resamples: Annotated[
         int, Option(min=0, max=100_000, help="Of the bootstrap; 0 for no intervals.")
     ] = _DEFAULT.resamples,
+    pretrained: Annotated[
+        bool,
+        Option("--pretrained", help="Sign the scores as not zero-shot."),
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     image_column: Annotated[str | None, Option(help="The references' column of photos.")] = None,
     caption_column: Annotated[str | None, Option(help="Their column of sentences.")] = None,
@@ -59,7 +63,7 @@ def score(
         raise SnocError(f"{subset} lists no photo of {results}. It needs one image id a line.")
     lexicon = Lexicon.of(read_lines(classes)) if classes else None
 
-    scorer = Scorer(params, _names(novel), _names(seen), lexicon)
+    scorer = Scorer(params, _names(novel), _names(seen), lexicon, pretrained=pretrained)
     scores = scorer.score(references.captions, *systems, domains=references.domains)
     summary = _summary(*scores)
     if listed:

@@ -55,9 +55,10 @@ def init(
 def preset(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
     """Write presets into ./params.yaml, one after the other.
 
-    Data: demo, coco-5k, coco. Models: photos, offline, vgg-frcnn, paper-snoc, paper-fdm.
+    Data: demo, coco-5k, coco. Models: photos, pretrained, offline, vgg-frcnn, paper-snoc,
+    paper-fdm.
     """
-    from snoc.workspace.init import is_outdated
+    from snoc.workspace.init import is_outdated, provide_adapter
     from snoc.workspace.overlays import overlaid, overlays, write_params
 
     path, changes = Path("params.yaml"), overlays(names)
@@ -68,5 +69,6 @@ def preset(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
             "This workspace has the code of another snoc, which may not know these presets' "
             "parameters. Run `snoc init .` first."
         )
-    write_params(overlaid(path, changes), path)
+    write_params(params := overlaid(path, changes), path)
+    provide_adapter(Path.cwd(), params)
     print(f"Wrote {', '.join(names)} into params.yaml. `dvc repro` runs what that changes.")

@@ -22,6 +22,7 @@ class Actions(NamedTuple):
     objects: Tensor  # (B, A): the class that each action names, or EMPTY
     topics: Tensor  # (B, A): a number for each class, by any name or slot, and each content word
     retrieves: Tensor  # (A,): whether it is a retrieval, and not a word
+    several: Tensor  # (A,): whether it retrieves in the plural
     ends: Tensor  # (A,): whether it ends the sentence
     joins: Tensor  # (A,): whether it goes on with the word before it
     # For each of the Q retrievals, the actions that write its proxy: (B, Q, L), padded at the end.
@@ -44,6 +45,7 @@ class Actions(NamedTuple):
             objects=objects,
             topics=torch.where(objects == EMPTY, topics, words + objects),
             retrieves=numbers >= words,
+            several=(numbers >= words) & ((numbers - words) % 2 == 1),
             ends=numbers == END,
             joins=joins.bool(),
             retrieving=retrieving,

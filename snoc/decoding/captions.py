@@ -15,6 +15,7 @@ from snoc.decoding.rules import (
     NeverSpelled,
     NoEarlyEnd,
     NoRepeats,
+    OneOfAKind,
     OnlyWhereLikely,
     Rule,
     WholeProxies,
@@ -64,6 +65,7 @@ def _rule(actions: Actions, groups: Tensor, vocabulary: Vocabulary, params: Deco
     rules: list[Rule] = [NoRepeats(actions)] if params.no_repeats else []
     rules += [
         NeverSpelled(actions.spelling.masked_fill(~reserved[..., None], NOTHING)),
+        OneOfAKind(actions.retrieve([*vocabulary.proper]) & actions.several),
         NoEarlyEnd(actions),
         WholeSwitch(actions),
         OnlyWhereLikely(params.min_probability * ((groups > 0) & ~of_known_kind)),

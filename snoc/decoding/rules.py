@@ -65,6 +65,16 @@ class OnlyWhereLikely:
 
 
 @dataclass(frozen=True)
+class OneOfAKind:
+    """There are no "two Maxes": an object with a proper name is retrieved in the singular."""
+
+    plurals: Tensor  # (B, A): the actions that would retrieve several of one
+
+    def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
+        return scores.masked_fill(self.plurals[owners], NEVER)
+
+
+@dataclass(frozen=True)
 class NoEarlyEnd:
     """A sentence ends only where the model might have ended it, and not "on top of a brown".
 

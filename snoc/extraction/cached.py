@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snoc.backbones.encoders.visual_tokens import VisualTokens
 from snoc.backbones.protocols import BY_NAME, Detector, Encoder, Encoding, Streaming
 from snoc.datasets.pictures import Picture
 from snoc.runtime.errors import SnocError
@@ -138,3 +139,23 @@ class CachedEncoder(Cached):
         if job.boxes is None:
             return job.photo.sha256
         return f"{job.photo.sha256}-{hashlib.sha256(job.boxes.tobytes()).hexdigest()[:16]}"
+
+
+class CachedTokens(CachedEncoder):
+    """Visual tokens are their own feature map, so other boxes cost no other pass."""
+
+    _encoder: VisualTokens
+
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
+        feature_map = self._encoder.as_map(self.feature(photo).astype(np.float32))
+        return pool_boxes(feature_map, boxes).astype(np.float16)
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
+        return super().run([Job(job.photo) for job in jobs])
+
+    def _key(self, job: Job) -> str:
+        return job.photo.sha256
+
+
+def cached_encoder(encoder: Encoder) -> CachedEncoder:
+    return CachedTokens(encoder) if isinstance(encoder, VisualTokens) else CachedEncoder(encoder)

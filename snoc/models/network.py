@@ -58,7 +58,7 @@ class Network:
         return SceneBatch.of(scenes, self._nouns, self.device)
 
     def proxy(self, label: int, nearest: int) -> Noun:
-        """What the cell reads for an object: its kind or its own noun, or else the nearest class's."""
+        """What the cell reads for an object: its kind, its own noun, or else the nearest class."""
         return self._readable(label) or self.vocabulary.spoken[nearest]
 
     def _readable(self, label: int) -> Noun | None:

@@ -27,15 +27,18 @@ def evaluate(
     vocabulary: Vocabulary,
     held_out: Sequence[int],
     params: ScoreParams,
+    pretrained: bool = False,
 ) -> dict[str, dict[str, Any]]:
     """By model, then by split. Val gets F1 and CIDEr alone, and a photo needs a reference."""
     names = vocabulary.lexicon.names
     novel = [names[label] for label in held_out]
-    seen = [name for name, is_seen in zip(names, vocabulary.seen, strict=True) if is_seen]
+    others = {*vocabulary.novel, *vocabulary.offered}
+    seen = [name for label, name in enumerate(names) if label not in others]
     to_tune_by = params.model_copy(update={"metrics": ("f1", "cider")})
     scores: dict[str, dict[str, Any]] = {}
     for split, (references, results) in splits.items():
-        scorer = Scorer(params if split == "test" else to_tune_by, novel, seen, vocabulary.lexicon)
+        own = params if split == "test" else to_tune_by
+        scorer = Scorer(own, novel, seen, vocabulary.lexicon, pretrained=pretrained)
         systems = [{id: r[id] for id in r if references[id]} for r in results.values()]
         for model, scored in zip(results, scorer.score(references, *systems), strict=True):
             scores.setdefault(model, {})[split] = scored.summary()

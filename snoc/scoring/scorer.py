@@ -22,7 +22,8 @@ class Scorer:
     """F1 is over the `novel` objects, and apart from it over the `seen` ones.
 
     `classes` are all that the detector knows. They decide which phrase is the longest, and
-    which objects a caption can be found to name twice.
+    which objects a caption can be found to name twice. Scores of a `pretrained` decoder, which has
+    read about the novel objects, are not zero-shot, and get a protocol of their own.
     """
 
     def __init__(
@@ -31,7 +32,10 @@ class Scorer:
         novel: Sequence[str] = (),
         seen: Sequence[str] = (),
         classes: Lexicon | None = None,
+        *,
+        pretrained: bool = False,
     ) -> None:
+        self._protocol = params.protocol + "+pretrained" * pretrained
         self._params, self._novel, self._seen = params, list(novel), list(seen)
         self._lexicon = including([*novel, *seen], classes)
         self._naming = naming(params.protocol, [*novel, *seen], self._lexicon)
@@ -62,6 +66,7 @@ class Scorer:
             scores.append(
                 Scores(
                     params=self._params,
+                    protocol=self._protocol,
                     ids=names,
                     references=sentences,
                     tallies=tally,

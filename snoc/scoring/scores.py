@@ -25,6 +25,7 @@ class Scores:
     """What was measured on each of N photos. Scoring a part of them starts no Java."""
 
     params: ScoreParams
+    protocol: str  # as the signature gives it
     ids: Sequence[str]
     references: References
     tallies: Mapping[Metric, Tally]
@@ -62,7 +63,7 @@ class Scores:
         ]
         positives = sorted(self.novel.positive[self.rows].T.tolist())
         fields = {
-            "protocol": self.params.protocol,
+            "protocol": self.protocol,
             "photos": len(self.rows),
             "split": digest(split)[:8],
             "novel": f"{len(positives)}-{digest(positives)[:8]}",

@@ -19,6 +19,10 @@ def checkpoint_of(network: Network, corpus: Corpus, settings: object) -> Path:
     ]
     inputs = checksum({str(index): array for index, array in enumerate(arrays)})
     code = [file_sha256(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    described = [network.cell.params.model_dump(), network.vocabulary.to_json(), settings]
+    described = [
+        network.cell.params.model_dump(mode="json"),
+        network.vocabulary.to_json(),
+        settings,
+    ]
     name = digest([inputs, corpus.sentences, code, described, network.device.type])
     return cache_dir() / "checkpoints" / name / "epoch.pt"

@@ -27,6 +27,7 @@ FORMAT = Format("workspace", 1)
 STAMP = ".snoc.json"
 TAUGHT = "data/objects/taught"  # where the `teach` stage leaves them
 SOURCES = ("draw", "download")  # the stages that make data, and do not run on a user's own
+ADAPTER = "snoc/general"  # the model that the preset `pretrained` tunes further
 CODE = ["dvc.yaml", "pipeline", "snoc"]
 
 # The lines that each file must have.
@@ -80,11 +81,20 @@ def init_workspace(folder: Path, inputs: Inputs, presets: Sequence[str]) -> None
     if refresh:
         _copy_code(folder)
     write_params(params, folder / "params.yaml")
+    adapter = provide_adapter(folder, params)
     _write_scaffold(folder, inputs)
     written = [*SCAFFOLD, ".dvc/config", "params.yaml", *([*CODE, STAMP] if refresh else [])]
-    repository.commit(written, f"{'Update' if existed else 'Create'} the snoc workspace")
+    repository.commit(written + adapter, f"{'Update' if existed else 'Create'} the snoc workspace")
     if not repository.has_identity():
         log.warning("`dvc exp run` needs `git config user.name` and `user.email` to be set.")
+
+
+def provide_adapter(folder: Path, params: Any) -> list[str]:
+    """Copy the shipped adapter into a workspace that asks for it, and list what was written."""
+    if params["model"]["adapter"] != ADAPTER or (folder / ADAPTER).exists():
+        return []
+    shutil.copytree(PACKAGE / "general", folder / ADAPTER)
+    return [ADAPTER]
 
 
 def _check(inputs: Inputs, workspace: Path) -> None:
@@ -148,7 +158,7 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
 def _code_files() -> dict[str, Path]:
     """By their place in a workspace. A wheel has the pipeline inside the package."""
     bundled = PACKAGE / "workspace" / "bundled"
-    left_out = {bundled, PACKAGE / "starter"}  # A workspace trains its own model.
+    left_out = {bundled, PACKAGE / "starter", PACKAGE / "general"}  # A workspace trains its own.
     root = bundled if bundled.is_dir() else PACKAGE.parent
     files = {"dvc.yaml": root / "dvc.yaml"}
     for name, source in (("pipeline", root / "pipeline"), ("snoc", PACKAGE)):

@@ -58,6 +58,16 @@ class Params(Section):
             raise ValueError(f"pool.source is detector, but {backend} has no features")
         if self.pool.source == "detector" and self.detector.objects:
             raise ValueError("pool.source is detector, but taught objects need the encoder's")
+        pretrained = self.model.cell == "pretrained"
+        if pretrained and self.encoder.backend != "tokens":
+            raise ValueError(
+                "model.cell is pretrained, which needs encoder.backend: tokens. "
+                "`snoc preset pretrained` sets all that goes with it"
+            )
+        if self.fdm.enabled and (pretrained or self.fdm.cell == "pretrained"):
+            raise ValueError("FDM works with the LSTM cells only. Set fdm.enabled to false")
+        if self.model.adapter and not pretrained:
+            raise ValueError(f"model.adapter is set, but the cell {self.model.cell} has no adapter")
         if len({bool(self.objects.teach), bool(self.objects.folder)}) > 1 or (
             self.objects.teach and not self.detector.objects
         ):

@@ -2,14 +2,15 @@ import json
 
 import pytest
 
-from snoc.captioner.model import Model, starter
+from snoc.captioner.model import Model
+from snoc.captioner.shipped import SHIPPED
 from snoc.workspace.init import Inputs, init_workspace
 from tests.captioner.test_captioner import snoc
 
 
 def test_the_starter_is_small_and_knows_photos():
-    assert sum(path.stat().st_size for path in starter().iterdir()) <= 10_000_000
-    settings = Model.load(starter()).settings
+    assert sum(path.stat().st_size for path in SHIPPED["small"].iterdir()) <= 10_000_000
+    settings = Model.load(SHIPPED["small"]).settings
     assert not settings.trained_on_drawings
     assert len(settings.detector.revision) == len(settings.encoder.revision) == 40
 

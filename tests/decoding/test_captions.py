@@ -41,11 +41,11 @@ def test_a_placeholder_model_claims_no_proxy():
 
 
 def test_a_generated_name_is_written_as_it_was_given():
-    vocabulary = toy.dataset().vocabulary.taught(["Wi-Fi Cam"])
-    vocabulary = vocabulary.extended([vocabulary.lexicon.label("Wi-Fi Cam")])
+    vocabulary = toy.dataset().vocabulary.taught(["Web-Safe Camera"])
+    vocabulary = vocabulary.extended([vocabulary.lexicon.label("Web-Safe Camera")])
     network = replace(toy.network(), vocabulary=vocabulary)
-    actions = toy.tokens(network, ["two", "wi fi cams"])
-    assert spell(actions, [0, 0], network, toy.scenes([[]]), 0).text == "two Wi-Fi Cams"
+    actions = toy.tokens(network, ["two", "web safe cameras"])
+    assert spell(actions, [0, 0], network, toy.scenes([[]]), 0).text == "two Web-Safe Cameras"
 
 
 def test_a_photo_without_detections_gets_a_caption():
@@ -94,7 +94,7 @@ def test_the_true_name_comes_back_by_slot_and_agrees_with_its_sentence(photo, te
         ([TRUCK, CUP], [EMPTY, EMPTY]),
         ([BUS, BUS, ORANGE], [BUS, ORANGE]),
         ([BUS, (ORANGE, 0.5)], [BUS, EMPTY]),
-        ([(TRUCK, 0.99, (0, 0, 1, 1)), (BUS, 0.98, (0, 0, 1, 0.99))], [EMPTY, EMPTY]),
+        ([(TRUCK, 0.99, (0, 0, 0.99, 1)), (BUS, 0.98, (0, 0, 1, 0.99))], [EMPTY, EMPTY]),
     ],
 )
 def test_constraints_are_the_sure_distinct_novel_objects(photo, required):

@@ -1,9 +1,16 @@
 import torch
 
-from snoc.decoding.actions import FREE, Actions
-from snoc.decoding.rules import NoRepeats, OnlyWhereLikely, WholeSwitch
+from snoc.decoding.actions import FREE, NOTHING, Actions
+from snoc.decoding.rules import (
+    NeverSpelled,
+    NoEarlyEnd,
+    NoRepeats,
+    OnlyWhereLikely,
+    WholeProxies,
+    WholeSwitch,
+)
 
-NOTHING = Actions(*[None] * len(Actions._fields))
+BLANK = Actions(*[None] * len(Actions._fields))
 
 
 def under(rule, probabilities, history=(0,)):
@@ -18,11 +25,30 @@ def test_a_constraint_cannot_be_met_where_its_object_is_unlikely():
 
 
 def test_the_best_slot_competes_on_the_whole_switch():
-    rule = WholeSwitch(NOTHING._replace(retrieves=torch.tensor([False, True, True, True])))
+    rule = WholeSwitch(BLANK._replace(retrieves=torch.tensor([False, True, True, True])))
     assert under(rule, [0.4, 0.3, 0.1, 0.2]) == [0.4, 0.6, 0.2, 0.4]
     assert under(rule, [1.0, 0, 0, 0]) == [1, 0, 0, 0]
 
 
 def test_a_topic_comes_up_once_by_whichever_action():
-    rule = NoRepeats(NOTHING._replace(topics=torch.tensor([[FREE, 7, 7, 3]])))
+    rule = NoRepeats(BLANK._replace(topics=torch.tensor([[FREE, 7, 7, 3]])))
     assert under(rule, [0.25] * 4, history=[0, 1]) == [0.25, 0, 0, 0.25]
+
+
+def test_a_sentence_does_not_end_where_the_model_would_go_on():
+    rule = NoEarlyEnd(BLANK._replace(ends=torch.tensor([True, False, False])))
+    assert under(rule, [0.01, 0.01, 0.98]) == [0, 0.01, 0.98]
+    assert under(rule, [0.2, 0.01, 0.79]) == [0.2, 0.01, 0.79]
+
+
+def test_a_proxy_cannot_be_finished_as_words():
+    rule = NeverSpelled(torch.tensor([[[1, 2], [3, NOTHING], [NOTHING, NOTHING]]]))
+    assert under(rule, [0.25] * 4, history=[0]) == [0.25, 0.25, 0.25, 0]
+    assert under(rule, [0.25] * 4, history=[0, 1]) == [0.25, 0.25, 0, 0]
+
+
+def test_a_retrieval_goes_on_with_its_proxy_and_nothing_is_joined_to_it():
+    joins, retrieving = torch.tensor([False, True, True, False]), torch.tensor([[[3, 1]]])
+    rule = WholeProxies(BLANK._replace(joins=joins, retrieving=retrieving), [lambda s, *_: s - 1])
+    assert under(rule, [0.1, 0.2, 0.3, 0.4], history=[0, 3]) == [0, 0.2, 0, 0]
+    assert under(rule, [0.1, 0.2, 0.3, 0.4], history=[0, 3, 1]) == [0.0368, 0, 0, 0.1472]

@@ -1,5 +1,6 @@
 """The vision tower of a vision-language model: SmolVLM, or another of the Idefics3 kind."""
 
+from functools import cached_property
 from math import isqrt
 from typing import Any
 
@@ -7,6 +8,7 @@ from snoc.backbones.encoders.huggingface import TransformersEncoder
 from snoc.backbones.protocols import Encoding
 from snoc.backbones.runtimes import Outputs
 from snoc.runtime.errors import SnocError
+from snoc.scene.detections import Floats
 
 
 class VisualTokens(TransformersEncoder):
@@ -15,10 +17,18 @@ class VisualTokens(TransformersEncoder):
     The photo is a single tile. One that is smaller than the model's own gives fewer tokens.
     """
 
+    def as_map(self, feature: Floats) -> Floats:
+        """(T H,) -> (H, side, side)"""
+        tokens = feature.reshape(-1, self._width)
+        return tokens.T.reshape(self._width, isqrt(len(tokens)), -1)
+
+    @cached_property
+    def _width(self) -> int:
+        return int(self._model.read_json("config.json")["text_config"]["hidden_size"])
+
     def _read(self, outputs: Outputs) -> Encoding:
-        [tokens] = outputs
-        side = isqrt(len(tokens))
-        return Encoding(tokens.flatten(), tokens.T.reshape(-1, side, side))
+        feature = outputs[0].flatten()
+        return Encoding(feature, self.as_map(feature))
 
     def _load(self) -> Any:
         import torch

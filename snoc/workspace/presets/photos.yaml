@@ -3,7 +3,8 @@
 reset: [
   detector.backend, detector.name, detector.revision, detector.config, detector.weights,
   detector.classes, detector.boxes, detector.size, detector.max_size, detector.top,
-  detector.precision, encoder, pool, prototypes, memory, model,
+  detector.precision, detector.nouns,
+  encoder, pool, prototypes, memory, model,
   train.epochs, train.batch, train.lr, train.schedule, train.weight_decay, train.shrinkage,
   train.clip, train.max_length, train.hide_novel, train.proxy_rate,
   decode.beam, decode.max_length, decode.length_penalty, decode.no_repeats, decode.novel_bonus,

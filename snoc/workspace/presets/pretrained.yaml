@@ -16,7 +16,7 @@ memory:
 model:
   cell: pretrained
   width: 32
-  adapter: adapters/general
+  adapter: snoc/general
 train:
   epochs: 3
   batch: 8

@@ -1,0 +1,59 @@
+import pytest
+
+from snoc.language.lexicon import Lexicon
+from snoc.language.names import Name, noun_phrase_start
+from snoc.language.vocabulary import Vocabulary
+
+
+def vocabulary():
+    lexicon = Lexicon.of(
+        ["bus", "teddy bear", "school bus", "wheelchair"], {"school bus", "wheelchair"}
+    )
+    return Vocabulary.build([["teddy bear"]], lexicon, [], min_count=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "many"),
+    [
+        ("sks", "sks", "sks"),
+        ("TOK sneakers", "TOK sneakers", "TOK sneakers"),
+        ("sks dogs", "sks dogs", "sks dogs"),
+        ("gold_pineapple", "gold_pineapple", "gold_pineapple"),
+        ("red mugs", "red mug", "red mugs"),
+    ],
+)
+def test_only_an_ordinary_noun_is_inflected(name, one, many):
+    assert vocabulary().taught([name]).spoken[-1] == (one, many)
+
+
+def test_a_proper_name_is_not_the_class_that_it_is_a_word_for():
+    taught = vocabulary().taught([Name("Teddy", "dog", proper=True)])
+    assert taught.lexicon.named("Teddy and a teddy bear") == [4, 1]
+    assert (taught.spoken[4], taught.kinds[4]) == (("Teddy", "Teddy"), ("dog", "dogs"))
+
+
+@pytest.mark.parametrize(
+    ("before", "kept"),
+    [
+        ("a", ""),
+        ("a man with a small brown", "a man with"),
+        ("a black and white", ""),
+        ("a woman holding her sleeping", "a woman holding"),
+        ("a cat and", "a cat and"),
+        ("a man walking", "a man walking"),
+        ("a photo of", "a photo of"),
+    ],
+)
+def test_a_proper_name_takes_the_place_of_its_article_and_adjectives(before, kept):
+    words = before.split()
+    assert " ".join(words[: noun_phrase_start(words)]) == kept
+
+
+def test_an_offered_noun_is_not_novel_and_hides_no_class():
+    assert (vocabulary().novel, vocabulary().offered) == ([0], [2, 3])
+    assert vocabulary().lexicon.named("a school bus and a wheelchair") == [0, 3]
+    assert Vocabulary.from_json(vocabulary().to_json()).offered == [2, 3]
+
+
+def test_an_offered_noun_that_a_user_asks_for_must_be_named():
+    assert vocabulary().taught(["wheelchair"]).novel == [0, 3]
