@@ -55,14 +55,19 @@ class HubModel:
             raise SnocError(f"The model {self.name} has no weights for {first_few(missing)}.")
         return model.eval()
 
-    def load_vision_language(self) -> Any:
-        if (kind := self.read_json("config.json").get("model_type")) not in VISION_LANGUAGE:
+    def vision_language_config(self) -> dict[str, Any]:
+        config = self.read_json("config.json")
+        if (kind := config.get("model_type")) not in VISION_LANGUAGE:
             raise SnocError(
                 f"{self.name} is a {kind} model, where a vision-language model of SmolVLM's "
                 "family is needed, such as HuggingFaceTB/SmolVLM-256M-Instruct."
             )
+        return config
+
+    def load_vision_language(self) -> Any:
         import transformers
 
+        kind = self.vision_language_config()["model_type"]
         return self.load(getattr(transformers, VISION_LANGUAGE[kind]))
 
     @cached_property

@@ -78,7 +78,7 @@ class Captioner:
             teacher = Teacher(chain.detector, maps, self._model.background)
             chain = chain.then(teacher.teach(examples, min_similarity))
         self._chain, self._encoder = chain, maps if examples else cached_encoder(encoder)
-        self._labels = np.array([*map(self.vocabulary.lexicon.label, chain.classes)])
+        self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -20,5 +20,5 @@ def imagenet(
     from snoc.captioner.imagenet import imagenet_scores
 
     detector = DetectorParams(backend="classifier", name=classifier, size=224, top=5)
-    captioner = Captioner(chosen_model(model), detector=detector)
+    captioner = Captioner(chosen_model(model), detector=detector, nouns=False)
     print(json.dumps(imagenet_scores(folder, captioner)))

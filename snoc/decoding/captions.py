@@ -45,7 +45,7 @@ def decode(network: Network, scenes: Scenes, params: DecodeParams) -> list[Capti
 def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Iterator[Caption]:
     scene, vocabulary = network.batch(scenes), network.vocabulary
     actions = Actions.of(network, scene)
-    required = required_objects(scenes.regions, vocabulary.novel, params)
+    required = required_objects(scenes.regions, vocabulary, params)
     groups = constraint_groups(actions.objects, scene.labels.new_tensor(required))
     bonus = params.novel_bonus * actions.retrieve([*vocabulary.wordless, *vocabulary.offered])
     step = CaptionStep(network.cell, scene, bonus, _rule(actions, groups, vocabulary, params))

@@ -5,14 +5,16 @@ import torch
 from torch import Tensor
 
 from snoc.decoding.params import DecodeParams
+from snoc.language.vocabulary import Vocabulary
 from snoc.memory.slots import distinct
 from snoc.scene.detections import EMPTY, Ints
 from snoc.scene.regions import Regions
 
 
-def required_objects(regions: Regions, novel: list[int], params: DecodeParams) -> Ints:
+def required_objects(regions: Regions, vocabulary: Vocabulary, params: DecodeParams) -> Ints:
     """The surest novel classes of each photo, padded with EMPTY: (P, C)."""
-    wanted = distinct(regions) & np.isin(regions.labels, novel if params.constrain else [])
+    novel = vocabulary.novel if params.constrain else []
+    wanted = distinct(regions, vocabulary.offered) & np.isin(regions.labels, novel)
     wanted &= (regions.scores >= params.min_score) & (regions.areas >= params.min_area)
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
     wanted &= ~np.tril(same_class & wanted[:, None], -1).any(-1)

@@ -45,13 +45,15 @@ def spell(
 
 
 def _write(words: list[Word], piece: str, probability: float, vocabulary: Vocabulary) -> None:
-    if words and not piece.startswith(" ") and not CLINGING.fullmatch(piece):
-        last = words.pop()
-        words.append(
-            replace(last, text=last.text + piece, probability=last.probability * probability)
-        )
-    else:
+    """Add a word, or go on with the last one."""
+    if not words or piece.startswith(" ") or CLINGING.fullmatch(piece):
         words.append(Word(_as_given(piece.strip(), vocabulary), probability))
+        return
+    # The point of "12.99" turns out to be within a word.
+    start = -2 if CLINGING.fullmatch(words[-1].text) else -1
+    parts = [*words[start:], Word(piece, probability)]
+    text, whole = "".join(part.text for part in parts), prod(part.probability for part in parts)
+    words[start:] = [replace(parts[0], text=text, probability=whole)]
 
 
 def _skip(taken: Iterator[tuple[int, float]], tokens: int) -> float:

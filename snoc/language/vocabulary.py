@@ -46,7 +46,7 @@ class Vocabulary:
             uses = {
                 noun: sum(counts[form] for form in set(map(normalise, noun)))
                 for noun in names.nouns
-                if lexicon.label(noun.singular) == label
+                if (mention := lexicon.mention(normalise(noun.singular))) and mention.label == label
             }
             seen.append(label not in held_out and sum(uses.values()) >= min_count)
             spoken.append(max(uses, key=uses.__getitem__) if seen[-1] else names.nouns[0])
@@ -76,13 +76,22 @@ class Vocabulary:
 
     def including(self, names: Iterable[str], offered: Container[str] = ()) -> "Vocabulary":
         """With the objects that it lacks after its own. They are novel unless it has their word."""
-        objects, unknown = list(self.lexicon.objects), {}
+        objects, listed, unknown = list(self.lexicon.objects), set(self.lexicon.names), {}
         for name in names:
-            if not (mention := self.lexicon.mention(normalise(name))):
-                unknown[normalise(name)] = replace(ObjectNames.of(name), offered=name in offered)
-            elif name not in offered:
+            mention = self.lexicon.mention(normalise(name))
+            if name in offered:
+                if name not in listed:
+                    unknown[name] = replace(ObjectNames.of(name), offered=True)
+            elif mention:
                 objects[mention.label] = replace(objects[mention.label], offered=False)
+            else:
+                unknown[normalise(name)] = ObjectNames.of(name)
         return self._with(objects, unknown.values())
+
+    def labels(self, names: Iterable[str], offered: Container[str] = ()) -> list[int]:
+        """An offered noun is no other word for a class: a "bat" may be no baseball bat."""
+        own = {name: label for label, name in enumerate(self.lexicon.names)}
+        return [own[name] if name in offered else self.lexicon.label(name) for name in names]
 
     def taught(self, given: Sequence[str | Name]) -> "Vocabulary":
         """With objects that a user asks for: novel, so that a caption names them, and as given."""

@@ -12,7 +12,7 @@ from snoc.language.vocabulary import Vocabulary
 from snoc.memory.params import MemoryParams
 from snoc.memory.prototypes import Prototypes
 from snoc.scene.detections import EMPTY, Floats, Ints
-from snoc.scene.regions import WHOLE_PHOTO, Regions
+from snoc.scene.regions import Regions
 from snoc.store.arrays import ArrayStore
 from snoc.store.files import Format
 
@@ -47,7 +47,7 @@ class Memory(NamedTuple):
         prototypes = prototypes.without(left_out)
         rows = np.arange(len(regions.labels))
         parts = [
-            _write(regions.take(part), features, prototypes, left_out, params)
+            _write(regions.take(part), features, prototypes, left_out, vocabulary.offered, params)
             for part in np.split(rows, rows[PHOTOS_AT_ONCE::PHOTOS_AT_ONCE])
         ]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
@@ -77,11 +77,14 @@ def left_out_labels(vocabulary: Vocabulary, params: MemoryParams) -> list[int]:
     return [m.label for m in mentions if m and vocabulary.seen[m.label]]
 
 
-def distinct(regions: Regions) -> NDArray[np.bool_]:
-    """Which boxes are neither a duplicate nor a part of a surer box: (P, R)."""
+def distinct(regions: Regions, offered: Sequence[int] = ()) -> NDArray[np.bool_]:
+    """Which boxes are neither a duplicate nor a part of a surer box: (P, R).
+
+    An `offered` noun is of the whole photo, and says nothing of what is where.
+    """
     iou, inside = regions.overlaps()
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
-    placed = (regions.boxes != WHOLE_PHOTO).any(-1)
+    placed = ~np.isin(regions.labels, offered)
     same_box = (iou >= SAME_BOX) & placed[:, :, None] & placed[:, None]
     repeats = same_box | (same_class & (inside >= NESTED))
     kept: NDArray[np.bool_] = (regions.labels != EMPTY) & ~np.tril(repeats, -1).any(-1)
@@ -93,11 +96,12 @@ def _write(
     features: Floats,
     prototypes: Prototypes,
     left_out: list[int],
+    offered: list[int],
     params: MemoryParams,
 ) -> Memory:
     eligible = (regions.scores >= params.min_score) & ~np.isin(regions.labels, [EMPTY, *left_out])
     same_class = regions.labels[:, :, None] == regions.labels[:, None]
-    things = eligible & distinct(regions)
+    things = eligible & distinct(regions, offered)
     counts = (same_class & things[:, None]).sum(-1).clip(1)
     if params.one_per_class:
         eligible = things & ~np.tril(same_class & things[:, None], -1).any(-1)

@@ -25,9 +25,12 @@ class Corpus(NamedTuple):
         )
 
     def as_written(self) -> "Corpus":
-        """For a tokenizer that can spell capitals and punctuation, and so learn a house style."""
+        """For a tokenizer that can spell capitals and punctuation, and so learn a house style.
+
+        The val sentences are kept without either, so their loss would say nothing.
+        """
         written = [
             Sentence(s.row, text.split())
             for s, text in zip(self.sentences, self.texts, strict=True)
         ]
-        return self._replace(sentences=written)
+        return self._replace(sentences=written, val_sentences=[])

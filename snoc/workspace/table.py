@@ -55,6 +55,8 @@ def markdown(runs: Sequence[Run], columns: Sequence[str]) -> str:
             for name, value in run.params.items()
             if name != "seed" and value != runs[0].params.get(name)
         ]
+        if run.params.get("model.cell") == "pretrained":
+            changes.append("(pretrained, not zero-shot)")
         setting, seed = " ".join(changes) or "baseline", run.params["seed"]
         if settings.setdefault(setting, {}).setdefault(seed, run).scores != run.scores:
             settings[f"{setting} at {run.revision}"] = {seed: run}

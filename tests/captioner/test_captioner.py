@@ -83,7 +83,7 @@ def test_explain_names_the_box_and_the_proxy(model, photos):
 @pytest.mark.parametrize(
     ("file", "damage", "message"),
     [
-        ("model.json", lambda data: data.replace(b'"version": 1', b'"version": 9'), "Upgrade snoc"),
+        ("model.json", lambda data: data.replace(b'"version": 2', b'"version": 9'), "Upgrade snoc"),
         ("model.json", lambda data: data[:50], "model.json is damaged"),
         ("network.json", lambda data: b"", "network.json is damaged"),
         ("network.json", lambda data: data.replace(b'"a"', b'"c"'), "network.json is damaged, or"),

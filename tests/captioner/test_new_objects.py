@@ -7,7 +7,8 @@ from PIL import Image
 
 from snoc import Captioner, SnocError
 from snoc.captioner.exam import exam_scores
-from snoc.cli.caption import workspace_model
+from snoc.captioner.shipped import model_folder
+from snoc.cli.caption import chosen_model
 from snoc.store.files import file_sha256
 from tests import toy
 from tests.captioner.test_captioner import snoc
@@ -102,13 +103,13 @@ def test_a_workspaces_own_model_is_the_default_unless_it_knows_only_drawings(
     model, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    assert workspace_model() is None
+    assert chosen_model(None) == model_folder(None)
     settings = shutil.copytree(model, tmp_path / "data/models/snoc") / "model.json"
-    assert workspace_model() is None
+    assert chosen_model(None) == model_folder(None)
     settings.write_text(
         json.dumps(json.loads(settings.read_text()) | {"trained_on_drawings": False})
     )
-    assert workspace_model().as_posix() == "data/models/snoc"
+    assert chosen_model(None).as_posix() == "data/models/snoc"
 
 
 def test_an_exam_scores_novel_objects_and_counts_their_names_on_any_other_photo(caplog):

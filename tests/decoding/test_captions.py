@@ -94,9 +94,11 @@ def test_the_true_name_comes_back_by_slot_and_agrees_with_its_sentence(photo, te
         ([TRUCK, CUP], [EMPTY, EMPTY]),
         ([BUS, BUS, ORANGE], [BUS, ORANGE]),
         ([BUS, (ORANGE, 0.5)], [BUS, EMPTY]),
-        ([(TRUCK, 0.99, (0, 0, 0.99, 1)), (BUS, 0.98, (0, 0, 1, 0.99))], [EMPTY, EMPTY]),
+        ([(TRUCK, 0.99, (0, 0, 1, 1)), (BUS, 0.98, (0, 0, 1, 0.99))], [EMPTY, EMPTY]),
     ],
 )
 def test_constraints_are_the_sure_distinct_novel_objects(photo, required):
     params = DecodeParams(min_score=0.9, max_constraints=2)
-    assert required_objects(toy.regions([photo]), [BUS, ORANGE], params).tolist() == [required]
+    assert required_objects(toy.regions([photo]), toy.dataset().vocabulary, params).tolist() == [
+        required
+    ]

@@ -57,3 +57,11 @@ def test_an_offered_noun_is_not_novel_and_hides_no_class():
 
 def test_an_offered_noun_that_a_user_asks_for_must_be_named():
     assert vocabulary().taught(["wheelchair"]).novel == [0, 3]
+
+
+def test_an_offered_noun_stays_itself_though_it_is_a_word_for_a_class():
+    names, offered = ["baseball bat", "bat", "microwave"], {"bat", "microwave"}
+    built = Vocabulary.build([], Lexicon.of(names, offered), [], min_count=1)
+    grown = Vocabulary.build([], Lexicon.of(names[:1]), [], min_count=1).including(names, offered)
+    for each in (built, grown):
+        assert [each.spoken[label].singular for label in each.labels(names, offered)] == names

@@ -11,6 +11,7 @@ from snoc.backbones.hub import HubModel
 from snoc.backbones.params import EncoderParams
 from snoc.decoding.captions import decode
 from snoc.decoding.params import DecodeParams
+from snoc.decoding.spelling import spell
 from snoc.language.names import Name
 from snoc.language.tokenizer import START
 from snoc.models.network import Network, load_weights
@@ -155,3 +156,9 @@ def test_at_its_own_size_the_tokens_are_those_of_transformers(tiny_vlm, backbone
     assert encode(48).feature_map.shape == (WIDTH, 3, 3)
     with pytest.raises(SnocError, match="each square of 16 pixels"):
         encode(40)
+
+
+def test_punctuation_and_numbers_are_written_as_they_were_read(network):
+    text = "A cup, at $12.99 (U.S. price)."
+    actions = toy.tokens(network, text.split())
+    assert spell(actions, [0] * len(actions), network, toy.scenes([[]]), 0).text == text

@@ -6,7 +6,7 @@ from typing import Any
 
 from snoc.backbones.encoders.huggingface import TransformersEncoder
 from snoc.backbones.protocols import Encoding
-from snoc.backbones.runtimes import Outputs
+from snoc.backbones.runtimes import Frozen, Outputs
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import Floats
 
@@ -17,6 +17,18 @@ class VisualTokens(TransformersEncoder):
     The photo is a single tile. One that is smaller than the model's own gives fewer tokens.
     """
 
+    @property
+    def frozen(self) -> Frozen:
+        """The size is checked here, so that a mistake is found before any photo is read."""
+        config = self._model.vision_language_config()
+        side = config["vision_config"]["patch_size"] * config["scale_factor"]
+        if self._params.size % side:
+            raise SnocError(
+                f"encoder.size is {self._params.size}, but {self._params.name} makes a token of "
+                f"each square of {side} pixels. Choose a multiple of that."
+            )
+        return super().frozen
+
     def as_map(self, feature: Floats) -> Floats:
         """(T H,) -> (H, side, side)"""
         tokens = feature.reshape(-1, self._width)
@@ -24,7 +36,7 @@ class VisualTokens(TransformersEncoder):
 
     @cached_property
     def _width(self) -> int:
-        return int(self._model.read_json("config.json")["text_config"]["hidden_size"])
+        return int(self._model.vision_language_config()["text_config"]["hidden_size"])
 
     def _read(self, outputs: Outputs) -> Encoding:
         feature = outputs[0].flatten()
@@ -37,11 +49,6 @@ class VisualTokens(TransformersEncoder):
 
         model, size = self._model.load_vision_language().model, self._params.size
         tower = model.vision_model
-        if size % (token_side := tower.patch_size * model.connector.scale_factor):
-            raise SnocError(
-                f"encoder.size is {size}, but {self._params.name} makes a token of each square of "
-                f"{token_side} pixels. Choose a multiple of that."
-            )
         own, wanted = tower.embeddings.num_patches_per_side, size // tower.patch_size
         grid = tower.embeddings.position_embedding.weight.detach().T.reshape(1, -1, own, own)
         # The tower itself would take the nearest positions, whose uneven steps it has never seen.

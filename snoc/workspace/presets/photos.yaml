@@ -1,7 +1,7 @@
 # The defaults are the settings that score best on val with real photos, so this only undoes the
 # demo's and the papers'. Pip alone, and usable on a CPU.
 reset: [
-  detector.backend, detector.name, detector.revision, detector.config, detector.weights,
+  data.min_count, detector.backend, detector.name, detector.revision, detector.config, detector.weights,
   detector.classes, detector.boxes, detector.size, detector.max_size, detector.top,
   detector.precision, detector.nouns,
   encoder, pool, prototypes, memory, model,

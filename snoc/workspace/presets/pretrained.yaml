@@ -8,7 +8,6 @@ detector:
 encoder:
   backend: tokens
   name: HuggingFaceTB/SmolVLM-256M-Instruct
-  revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
   size: 384
 memory:
   size: 5
