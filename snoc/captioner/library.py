@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +14,7 @@ from snoc.captioner.outputs.drawings import is_drawing
 from snoc.captioner.outputs.guard import Guard
 from snoc.captioner.outputs.writer import Captioned, Photos, Writer
 from snoc.captioner.recipe import Hashes, recipe
-from snoc.datasets.folders import photo_names
+from snoc.datasets.folders import is_photo, photo_names, suffix
 from snoc.datasets.photos import UnreadablePhoto, open_image
 from snoc.decoding.results import Caption
 from snoc.runtime.console import progress
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 WINDOW = 256  # photos that are looked up together, so that the unfinished ones fill batches
 
 _CAPTION = TypeAdapter(Caption)
+_Outcome = Captioned | UnreadablePhoto
 
 
 class _Pending(NamedTuple):
@@ -38,7 +39,7 @@ class _Pending(NamedTuple):
         return self.sha256, self.path.name  # A file of boxes knows a photo by its name.
 
 
-def find_photos(paths: Iterable[Path], drawings: Path | None) -> Photos:
+def find_photos(paths: Sequence[Path], drawings: Path | None) -> Photos:
     """A folder stands for its photos. snoc's own drawings are none, unless asked for by name."""
 
     def files(path: Path) -> Iterator[Path]:
@@ -49,9 +50,27 @@ def find_photos(paths: Iterable[Path], drawings: Path | None) -> Photos:
             raise SnocError(f"{printable(path)} holds no photos.")
         return (file for name in names if not is_drawing(file := path / name, drawings))
 
-    if not (photos := Photos(file for path in paths for file in files(path))):
+    if not (photos := Photos(file for path in _without_sidecars(paths) for file in files(path))):
         raise SnocError("These are all drawings that --draw made. Give the photos themselves.")
     return photos
+
+
+def _without_sidecars(paths: Sequence[Path]) -> Iterator[Path]:
+    """The second time, a shell's `photos/*` also names what the first run wrote beside them."""
+    photos = [str(path) for path in paths if is_photo(path.name)]
+    owners = {*photos, *(photo.rpartition(".")[0] for photo in photos)}
+    for path in paths:
+        is_beside = suffix(path.name) in (".txt", ".xmp") and str(path).rpartition(".")[0] in owners
+        if not (is_beside and _is_no_image(path)):
+            yield path
+
+
+def _is_no_image(path: Path) -> bool:
+    try:
+        open_image(path)
+    except UnreadablePhoto:
+        return path.is_file()
+    return False
 
 
 def caption_library(
@@ -73,7 +92,7 @@ def caption_library(
     with closing(finished), ExitStack() as closings:  # They run after Ctrl-C or an error too.
         for writer in writers:
             closings.callback(close, writer)
-        for outcome in progress(finished.captions(photos), "caption", "photo", len(photos)):
+        for outcome in finished.captions(photos):
             for writer in writers:
                 if isinstance(outcome, Captioned):
                     writer.write(outcome)
@@ -94,18 +113,23 @@ class Finished:
         ).notes()
         self._captioner: Captioner | None = None
 
-    def captions(self, photos: Iterable[Path]) -> Iterator[Captioned | UnreadablePhoto]:
+    def captions(self, photos: Photos) -> Iterator[_Outcome]:
         """In order. Each is stored before it is yielded."""
-        remaining = iter(photos)
-        while window := [self._look_up(path) for path in islice(remaining, WINDOW)]:
-            fresh = self._caption_all([photo for photo in window if isinstance(photo, _Pending)])
-            yield from (next(fresh) if isinstance(photo, _Pending) else photo for photo in window)
+        looked_up, left = map(self._look_up, photos), len(photos)
+        for photo in progress(looked_up, "done earlier", "photo", left):
+            if isinstance(photo, _Pending):
+                break
+            yield photo
+            left -= 1
+        if left:  # A bar of their own, since the speed of finished photos says nothing of them.
+            rest = self._completed(chain([photo], looked_up))
+            yield from progress(rest, "caption", "photo", left)
 
     def close(self) -> None:
         self._notes.close()
         self._hashes.notes.close()
 
-    def _look_up(self, path: Path) -> Captioned | UnreadablePhoto | _Pending:
+    def _look_up(self, path: Path) -> _Outcome | _Pending:
         try:
             photo = _Pending(path, self._hashes.of(path))
             if stored := self._notes.get(photo.key):
@@ -117,7 +141,12 @@ class Finished:
         self._captioner = self._captioner or _loaded(self._options)
         return photo
 
-    def _caption_all(self, photos: Sequence[_Pending]) -> Iterator[Captioned | UnreadablePhoto]:
+    def _completed(self, photos: Iterator[_Outcome | _Pending]) -> Iterator[_Outcome]:
+        while window := list(islice(photos, WINDOW)):
+            fresh = self._caption_all([photo for photo in window if isinstance(photo, _Pending)])
+            yield from (next(fresh) if isinstance(photo, _Pending) else photo for photo in window)
+
+    def _caption_all(self, photos: Sequence[_Pending]) -> Iterator[_Outcome]:
         assert self._captioner
         outcomes = self._captioner.caption_all([photo.path for photo in photos])
         for photo, outcome in zip(photos, outcomes, strict=True):

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from traceback import clear_frames
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
+from weakref import WeakValueDictionary
 
 from snoc.runtime.errors import SnocError, printable
 from snoc.runtime.system_errors import explained
@@ -14,13 +15,21 @@ T = TypeVar("T")
 
 INTERRUPTED = 130  # the status that shells give to Ctrl-C
 
+_bars = WeakValueDictionary[str, Any]()  # by label
+
 
 def progress(items: Iterable[T], label: str, unit: str, total: int | None = None) -> Iterable[T]:
-    """Show a count, a rate and the time left; sparingly when the output is a log file."""
+    """Show a count, a rate and the time left; sparingly when the output is a log file.
+
+    A part of a job, such as one batch, shows nothing while the whole job has a bar of its label.
+    """
     from tqdm import tqdm  # a fifth of the time of `snoc --help`
 
+    if label in _bars and not _bars[label].disable:  # as it is once it has ended
+        return items
     interval = 0.2 if sys.stderr.isatty() else 15.0
     bar: Iterable[T] = tqdm(items, label, total, unit=unit, mininterval=interval, delay=1)
+    _bars[label] = bar
     return bar
 
 

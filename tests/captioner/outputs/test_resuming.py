@@ -1,14 +1,18 @@
 import json
 import os
+import re
 import shutil
+from io import StringIO
 from pathlib import Path
 
 import pytest
+import tqdm
 
 from snoc.backbones.params import DetectorParams
 from snoc.captioner import library, recipe
 from snoc.captioner.outputs import results
 from snoc.datasets import pictures
+from snoc.runtime.console import progress
 from tests.captioner.outputs.stand_in import photo
 
 LINES = ["p/a.jpg: a bus", "p/b.png: a frog"]
@@ -29,6 +33,27 @@ def test_only_new_photos_are_captioned_and_the_order_holds(caption, network, mon
     photo("p/c.png")
     assert caption("p") == [LINES[0], "p/ab.png: a whale", LINES[1], "p/c.png: a bus"]
     assert network.seen[2:] == ["ab.png", "c.png"]
+
+
+def test_a_shells_pattern_that_now_also_names_the_sidecars_goes_on(caption):
+    for _ in range(2):
+        assert caption(*sorted(Path("p").iterdir()), "--sidecar=txt", "--sidecar=xmp") == LINES
+
+
+def test_one_bar_shows_the_time_left_and_counts_only_what_is_left(caption, network, monkeypatch):
+    class Recorded(tqdm.tqdm):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options | {"delay": 0, "mininterval": 0, "file": shown})
+
+    caption("p")
+    photo("p/c.png")
+    photo("p/d.png")
+    shown = StringIO()
+    monkeypatch.setattr(tqdm, "tqdm", Recorded)
+    network.before = lambda path: list(progress([path], "caption", "photo"))  # as decoding does
+    caption("p")
+    counts = re.findall(r"caption:[^\r]* (\d/\d) \[[\d:]+<\d\d:\d\d", shown.getvalue())
+    assert set(counts) == {"1/2", "2/2"}
 
 
 def test_a_photo_is_read_again_only_if_it_changed_though_at_the_same_size_and_time(
