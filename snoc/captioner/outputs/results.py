@@ -171,8 +171,11 @@ class Catalogue(ResultsFile):
 
     def _is_outdated(self, entry: Entry) -> bool:
         """Hugging Face cannot load a folder whose metadata names a missing photo."""
-        if os.path.lexists(self._path.parent / entry.key):
+        photo = self._path.parent / entry.key
+        if os.path.lexists(photo):
             return False
+        if entry.key.startswith("../") and not os.path.lexists(photo.parent):
+            return False  # Its disk may only be unplugged.
         is_added_to = any(cell for column, cell in entry.row.items() if column not in OWN_COLUMNS)
         return not is_added_to and self._is_own(entry)
 

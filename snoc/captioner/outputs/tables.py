@@ -124,7 +124,11 @@ class CocoResults(Table):
     def read(self, file: TextIO) -> Iterator[Row]:
         if not isinstance(rows := json.load(file), list):
             raise OtherKind("it holds no list")
-        return (_having(row, "image_id", "caption") for row in rows)
+        for row in rows:
+            # References come as such lists too, BLIP's for one, and people wrote those.
+            if others := _having(row, "image_id", "caption").keys() - {"image_id", "caption"}:
+                raise OtherKind(f"its records also hold {min(others)!r:.40}")
+            yield row
 
     def write(self, rows: Iterable[Row], file: TextIO) -> None:
         starts = chain(["\n"], repeat(",\n"))

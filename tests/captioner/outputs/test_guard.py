@@ -22,6 +22,7 @@ def files():
         ("p --ids ids.json --results ./p/../ids.json", "it is an input"),
         ("p --results ids.json", "is not a list of COCO results: it holds no list"),
         ("p --results boxes.json", "is not a list of COCO results: it holds {'image_id'"),
+        ("p --results blip.json", "is not a list of COCO results: its records also hold 'image'"),
         ("p --results notes.md", "is not a list of COCO results"),
         ("p --results prices.csv", "is not a table with the columns file and caption"),
         ("p --results several.csv", "it has several rows for 'a.jpg'"),
@@ -40,6 +41,7 @@ def files():
 def test_a_bad_output_is_refused_before_any_work(caption, network, arguments, message):
     Path("ids.json").write_text(IDS)
     Path("boxes.json").write_text('[{"image_id": 1, "bbox": [0, 0, 1, 1]}]')
+    Path("blip.json").write_text('[{"image": "a.jpg", "image_id": 1, "caption": "Our bus."}]')
     Path("notes.md").write_text("# Notes")
     Path("prices.csv").write_text("sku,price\n1,2\n")
     Path("several.csv").write_text("file,caption\na.jpg,one\na.jpg,two\n")
@@ -54,6 +56,12 @@ def test_a_bad_output_is_refused_before_any_work(caption, network, arguments, me
     with pytest.raises(SnocError, match=message):
         caption(*arguments.split(), "--overwrite")
     assert (network.loads, files()) == (0, before)
+
+
+def test_a_photo_under_a_sidecars_name_is_an_input(caption):
+    Path("p/b.png").rename("p/a.txt")
+    with pytest.raises(SnocError, match=r"p/a\.txt: it is an input"):
+        caption("p/a.jpg", "p/a.txt", "--sidecar", "txt", "--overwrite")
 
 
 def test_a_link_is_followed_and_a_private_file_stays_private(caption):

@@ -147,3 +147,10 @@ def test_a_name_that_is_not_utf8_keeps_one_row(caption, name):
     for thing in ("bus", "tram"):
         caption("odd", "--results", name, "--find", thing)
     assert (b"bus" in Path(name).read_bytes(), Path(name).read_bytes().count(b"caf")) == (False, 1)
+
+
+def test_a_table_keeps_the_rows_of_a_disk_that_is_unplugged(caption):
+    caption("p", "--results", "home/r.csv")
+    Path("p").rename("unplugged")
+    caption(photo("home/c.png"), "--results", "home/r.csv")
+    assert list(read_results(Path("home/r.csv"))) == ["../p/a.jpg", "../p/b.png", "c.png"]
