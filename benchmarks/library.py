@@ -64,14 +64,13 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     parser.add_argument("--outputs", choices=OUTPUTS, nargs="+", default=list(OUTPUTS))
     arguments = parser.parse_args()
-    runs = {f"New, {' '.join(arguments.outputs)}": " ".join(map(OUTPUTS.get, arguments.outputs))}
-    runs |= {f"Finished, {output}": OUTPUTS[output] for output in arguments.outputs}
+    options = " ".join(map(OUTPUTS.get, arguments.outputs))
     print("| Photos | Run | Seconds | CPU seconds | CPU ms a photo | Peak MB |")
     print("| --- " * 6 + "|")
     for count in arguments.sizes:
         with TemporaryDirectory(dir=arguments.folder.absolute()) as folder:
             write_photos(Path(folder, "photos"), count)
-            for run, options in runs.items():
+            for run in ("New", "Finished"):
                 wall, cpu, peak = measure(Path(folder), options)
                 cells = f"{wall:.0f} | {cpu:.1f} | {1e3 * cpu / count:.2f} | {peak:.0f}"
                 print(f"| {count:,} | {run} | {cells} |", flush=True)
