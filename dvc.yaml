@@ -45,7 +45,7 @@ stages:
       cmd: python -m pipeline.teach
       params: [objects, detector, encoder, detector.size, encoder.size]
       deps: [
-        data/photos.json,
+        data/photos.json, "${objects.folder}",
         "${detector.config}", "${detector.weights}", "${detector.boxes}", "${encoder.weights}",
         data/foundations.json, pipeline/teach.py, snoc/backbones, snoc/extraction, snoc/objects]
       outs: [data/objects/taught]

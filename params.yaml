@@ -39,7 +39,7 @@ objects:  # classes that are known by example; `snoc init --objects DIR` sets th
   folder: pipeline/none  # a folder of photos for each object, named as the object is
   aside: 0.25  # the share of photos that only scores them
   replace: false  # true: they are the only classes, and the detector only proposes boxes
-  min_similarity: 0.28  # of a region to an object's examples
+  min_similarity: null  # one bar in place of each object's own
 
 detector:
   backend: detr  # detr | owlvit | torchvision | detectron2 | coco | classifier: with coco, boxes come from a file

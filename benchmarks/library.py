@@ -44,7 +44,7 @@ def measure(folder: Path, options: str) -> tuple[float, float, float]:
 def snoc_with_a_stand_in() -> None:
     from snoc.captioner import library
     from snoc.cli.app import main
-    from snoc.decoding.results import Caption, Word
+    from snoc.decoding.results import Caption, NamedObject, Word
 
     class StandIn:
         def caption_all(self, photos: Iterable[Path]) -> Iterator[Caption]:
@@ -52,7 +52,8 @@ def snoc_with_a_stand_in() -> None:
                 thing = Word("kettle", 0.9, 0, (0.1, 0.2, 0.8, 0.9), "cup")
                 others = [Word(text, 0.5) for text in f"on a table with a {photo.stem}".split()]
                 words = (Word("a", 0.9), thing, *others)
-                yield Caption(" ".join(word.text for word in words), words)
+                named = (NamedObject(thing.text, thing.box, 0.9),)
+                yield Caption(" ".join(word.text for word in words), words, named)
 
     library._loaded = lambda options: StandIn()
     main()

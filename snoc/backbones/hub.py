@@ -31,10 +31,12 @@ class HubModel:
             return digest([file_sha256(p) for p in sorted(folder.iterdir()) if p.is_file()])
         return self._download("config.json", self.revision).parent.name
 
-    def read_json(self, file: str) -> dict[str, Any]:
+    def path(self, file: str) -> Path:
         folder = Path(self.name)
-        path = folder / file if folder.is_dir() else self._download(file, self.commit)
-        content: dict[str, Any] = json.loads(path.read_bytes())
+        return folder / file if folder.is_dir() else self._download(file, self.commit)
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        content: dict[str, Any] = json.loads(self.path(file).read_bytes())
         return content
 
     def load(self, auto_class: Any) -> Any:

@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from PIL.Image import Image
@@ -18,24 +18,28 @@ from snoc.captioner.shipped import model_folder
 from snoc.datasets.photos import UnreadablePhoto
 from snoc.datasets.pictures import Picture, Source, each, picture
 from snoc.decoding.captions import decode
-from snoc.decoding.results import Caption
+from snoc.decoding.results import Caption, NamedObject
 from snoc.extraction.cached import Job, cached_encoder
 from snoc.extraction.maps import CachedMaps
+from snoc.language.names import Name
 from snoc.language.vocabulary import Vocabulary
 from snoc.objects.by_name import ByName
 from snoc.objects.chain import Chain
-from snoc.objects.folders import example_files
-from snoc.objects.params import MIN_SIMILARITY
-from snoc.objects.teaching import Teacher
+from snoc.objects.lessons import Lessons, Objects
+from snoc.objects.recognition.finder import Recogniser
+from snoc.objects.subject import with_subject
+from snoc.objects.teaching import teach
+from snoc.scene.detections import EMPTY
+from snoc.scene.found import Found
 from snoc.scene.regions import FeatureBank, Regions, detection_row, padded
 
 log = logging.getLogger(__name__)
 
 Folder = str | PathLike[str]
-Objects = Folder | Mapping[str, Source | Iterable[Source]]
 Outcome = Caption | UnreadablePhoto
 
 BATCH = 16
+LISTED = 0.5  # the least score of a box that a named object is taken to come from
 ARTICLE = re.compile("^(an?|the) ")
 
 
@@ -48,18 +52,20 @@ class Captioner:
         *,
         objects: Objects | None = None,
         find: str | Iterable[str] = (),
-        min_similarity: float = MIN_SIMILARITY,
+        min_similarity: float | None = None,
         detector: DetectorParams | None = None,
         nouns: bool | Folder | None = None,
+        subject: str | None = None,
     ) -> None:
         """`model` is "general" (the default), "small" or a model's folder, which nothing changes.
 
         `objects` has example photos of new objects: a folder of folders, or photos by name.
-        A region matches them from `min_similarity` on. `find` names objects to look for.
+        Each has a bar of its own, unless `min_similarity` sets one for all. `find` names objects
+        to look for, and `subject` is the name of every photo's main thing.
         Another `detector` may take the place of the model's own, and know other classes.
         `nouns` switches the list of everyday nouns on or off, or is a file of more nouns.
         """
-        examples = _examples(objects)
+        lessons = Lessons.of(objects)
         names = [ARTICLE.sub("", name) for name in ([find] if isinstance(find, str) else find)]
         self._model = Model.load(model_folder(model))
         settings = self._model.settings
@@ -68,21 +74,26 @@ class Captioner:
         chain = Chain.of(detector := settings.finding_with(detector, nouns))
         if detector != settings.detector:
             self._model = self._model.with_detector(detector, chain.classes, chain.offered)
-        if examples or names:
-            self._model = self._model.taught([*examples, *names])
-        encoder = make_encoder(settings.encoder)
-        maps = CachedMaps(encoder)
         if names:
             chain = chain.then(ByName(names))
-        if examples:  # last, since photos say more than a name and so overrule it
-            teacher = Teacher(chain.detector, maps, self._model.background)
-            chain = chain.then(teacher.teach(examples, min_similarity))
-        self._chain, self._encoder = chain, maps if examples else cached_encoder(encoder)
-        self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
+        self._untaught, self._asked_for = (self._model, chain), [*map(Name, names)]
+        self._min_similarity, self._subject = min_similarity, subject
+        self._learn(lessons)
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self._model.network.vocabulary
+
+    def teach(
+        self,
+        name: str,
+        photos: Source | Iterable[Source],
+        *,
+        kind: str | None = None,
+        proper: bool = False,
+    ) -> None:
+        """One more object, or more examples of one. `kind` is a noun for it, such as "dog"."""
+        self._learn(self._lessons.including([(Name(name, kind, proper), photos)]))
 
     def caption(self, photo: Source) -> Caption:
         """Of a path, bytes, an open file, a PIL image or a uint8 array: (H, W[, 3 or 4])."""
@@ -100,6 +111,24 @@ class Captioner:
         """The photo with the boxes that the caption's words were retrieved from."""
         return with_boxes(picture(photo).open(), caption)
 
+    def _learn(self, lessons: Lessons) -> None:
+        """Nothing changes if it fails."""
+        model, chain = self._untaught
+        encoder, given = model.settings.encoder, [*lessons.objects]
+        if given:
+            model.taught(given)  # A name that it refuses must not wait for all the examples.
+            least, background = self._min_similarity, model.background
+            finder = teach(lessons, least, chain.detector, encoder, lambda _: background)
+            chain = chain.then(finder)  # last, since photos say more than a name and overrule it
+            given = [*finder.given] if isinstance(finder, Recogniser) else given
+        names = [*given, *self._asked_for]
+        if self._subject is not None and self._subject not in [name.text for name in given]:
+            names.append(_as_subject(self._subject, None))
+        self._model, self._chain = model.taught(names) if names else model, chain
+        self._lessons, self._given = lessons, {name.text for name in given}
+        self._encoder = (CachedMaps if given else cached_encoder)(make_encoder(encoder))
+        self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
+
     def _outcomes(self, batch: Sequence[Picture | UnreadablePhoto]) -> Sequence[Outcome]:
         try:
             captions = iter(self._captions([p for p in batch if not isinstance(p, Exception)]))
@@ -110,8 +139,26 @@ class Captioner:
     def _captions(self, photos: Sequence[Picture]) -> list[Caption]:
         if not photos:
             return []
-        model, top = self._model, self._chain.top
         found = [each.relabelled(self._labels) for each in self._chain.find(photos)]
+        if self._subject is None:
+            return self._decode(self._model, photos, found)
+        lexicon = self.vocabulary.lexicon
+        placed = [with_subject(each, lexicon.label(self._subject), lexicon.names) for each in found]
+        captions: dict[int, Caption] = {}
+        for kind in {kind for _, kind in placed}:  # Each kind is another proxy for the one name.
+            rows = [row for row, (_, own) in enumerate(placed) if own == kind]
+            model = self._model
+            if self._subject not in self._given:
+                model = model.taught([_as_subject(self._subject, kind or "object")])
+            found = [placed[row][0].take(slice(self._chain.top)) for row in rows]
+            decoded = self._decode(model, [photos[row] for row in rows], found)
+            captions.update(zip(rows, decoded, strict=True))
+        return [captions[row] for row in range(len(photos))]
+
+    def _decode(
+        self, model: Model, photos: Sequence[Picture], found: Sequence[Found]
+    ) -> list[Caption]:
+        top = self._chain.top
         boxes = [each.boxes for each in found]
         source = self._encoder if model.settings.pool.source == "encoder" else self._chain.detector
         source.fill(map(Job, photos, boxes))
@@ -121,13 +168,28 @@ class Captioner:
         )
         rows = [detection_row(each, top) for each in found]
         regions = Regions.of(**{name: np.stack([row[name] for row in rows]) for name in rows[0]})
-        return decode(model.network, model.scenes(bank, regions), model.settings.decode)
+        captions = decode(model.network, model.scenes(bank, regions), model.settings.decode)
+        return [
+            replace(caption, objects=tuple(_named(caption, each, model.network.vocabulary)))
+            for caption, each in zip(captions, found, strict=True)
+        ]
 
 
-def _examples(objects: Objects | None) -> dict[str, Iterable[Picture]]:
-    """Lazy, so that only one object's photos are in memory at a time."""
-    given = example_files(Path(objects)) if isinstance(objects, str | PathLike) else objects or {}
-    return {name: map(picture, each(photos)) for name, photos in given.items()}
+def _named(caption: Caption, found: Found, vocabulary: Vocabulary) -> Iterator[NamedObject]:
+    """The objects that the caption names and that a finder is behind, in the caption's order."""
+    for label in dict.fromkeys(vocabulary.lexicon.named(caption.text)):
+        for box, score, _, chance, second in zip(*found.take(found.labels == label), strict=True):
+            if score >= LISTED:
+                runner_up = None if second == EMPTY else vocabulary.lexicon.names[second]
+                corners = tuple(round(side, 4) for side in box.tolist())
+                name = vocabulary.lexicon.names[label]
+                yield NamedObject(name, corners, round(float(chance), 3), runner_up)
+                break
+
+
+def _as_subject(text: str, kind: str | None) -> Name:
+    """ "A mug", but "sks" and "Max"."""
+    return Name(text, kind, proper=not (Name(text).is_ordinary and text.islower()))
 
 
 def _picture_or_error(source: Source) -> Picture | UnreadablePhoto:

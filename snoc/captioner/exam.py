@@ -22,7 +22,7 @@ def examine(captioner: Captioner, examples: Examples) -> Exam:
     captions = {photo.name: captioner.caption(photo.path).text for photo in examples.aside}
     aside = by_object(examples.aside)
     texts = {
-        name: [captions[photo.name] for photo in aside.get(name, [])]
+        name.text: [captions[photo.name] for photo in aside.get(name, [])]
         for name in by_object(examples.teaching)
     }
     return Exam(captions, exam_scores(texts, captioner.vocabulary))

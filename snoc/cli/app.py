@@ -7,6 +7,7 @@ import typer
 from snoc.cli.cache import cache
 from snoc.cli.caption import caption
 from snoc.cli.imagenet import imagenet
+from snoc.cli.objects import objects
 from snoc.cli.parse import parse
 from snoc.cli.score import score
 from snoc.cli.table import table
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, preset, caption, score, table, imagenet, parse, cache):
+for command in (init, preset, caption, objects, score, table, imagenet, parse, cache):
     app.command()(command)
 
 

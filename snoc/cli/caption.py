@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from snoc.objects.params import MIN_SIMILARITY
-
 if TYPE_CHECKING:
     from snoc.backbones.params import DetectorParams
 
@@ -38,8 +36,8 @@ def caption(
         list[str] | None, Option(metavar="NAME", help="Look for an object by name; repeatable.")
     ] = None,
     min_similarity: Annotated[
-        float, Option(min=0, max=1, help="Of a region that matches an object's examples.")
-    ] = MIN_SIMILARITY,
+        float | None, Option(min=0, max=1, help="One bar for all --objects, in place of their own.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a photo.")] = False,
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,
     draw: Annotated[
@@ -67,6 +65,12 @@ def caption(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace captions that a person wrote or edited.")
     ] = False,
+    subject: Annotated[
+        str | None, Option(metavar="NAME", help="Call every photo's main thing this.")
+    ] = None,
+    gallery: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a page, with doubtful photos first.")
+    ] = None,
 ) -> None:
     """Caption photos with a trained model. A second run does only what is left."""
     gc.set_threshold(100_000)  # or it spends seconds searching the objects that imports make
@@ -85,6 +89,7 @@ def caption(
         "objects": objects,
         "find": find or (),
         "min_similarity": min_similarity,
+        "subject": subject,
         "nouns": noun_list or nouns,
         "detector": _detector_params(detector) if detector else None,
     }
@@ -100,6 +105,10 @@ def caption(
         writers.append(XmpSidecars(overwrite))
     if draw:
         writers.append(Drawings(draw))
+    if gallery:
+        from snoc.cli.gallery import Gallery
+
+        writers.append(Gallery(gallery, objects, overwrite))
     writers.append(JsonLines(explain) if as_json else TextLines(explain))  # once all else is done
     raise Exit(0 if caption_library(photos, options, writers, inputs=[ids, detector]) else 1)
 

@@ -21,9 +21,18 @@ class Word:
 
 
 @dataclass(frozen=True)
+class NamedObject:
+    name: str
+    box: tuple[float, ...]  # left, top, right, bottom, as shares of the photo
+    score: float  # from 0 to 1: the chance that the name is right
+    runner_up: str | None = None  # of a taught object: the one that the photo is next most like
+
+
+@dataclass(frozen=True)
 class Caption:
     text: str
     words: tuple[Word, ...]
+    objects: tuple[NamedObject, ...] = ()  # those that it names, from a `Captioner`
 
 
 def save_captions(ids: Sequence[PhotoId], captions: Sequence[Caption], path: Path) -> None:

@@ -37,11 +37,11 @@ class CachedMaps(CachedEncoder):
 
     def regions(self, photo: Picture, boxes: Floats) -> Floats:
         """(R, 4) -> (R, D)"""
-        return pool_boxes(self._map(photo), boxes).astype(np.float16)
+        return pool_boxes(self.feature_map(photo), boxes).astype(np.float16)
 
     def candidates(self, photo: Picture, boxes: Floats) -> tuple[Floats, Floats]:
         """The boxes and then the WINDOWS, and their features: (R + W, 4), (R + W, D)."""
-        feature_map = self._map(photo)
+        feature_map = self.feature_map(photo)
         depth, height, width = feature_map.shape
         windows = _window_weights(height, width) @ feature_map.reshape(depth, -1).T
         features = np.concatenate([pool_boxes(feature_map, boxes), windows])
@@ -51,9 +51,10 @@ class CachedMaps(CachedEncoder):
         for job, (feature, grid) in zip(jobs, self._encode([j.photo for j in jobs]), strict=True):
             entry: Entry = {"feature": feature.astype(np.float16), "map": grid.astype(np.float16)}
             self._put(job, entry)
+            self.cache.put(job.photo.sha256, {"feature": entry["feature"]})  # for `CachedEncoder`
             yield entry
 
-    def _map(self, photo: Picture) -> Floats:
+    def feature_map(self, photo: Picture) -> Floats:
         return self._entry(Job(photo))["map"].astype(np.float32)
 
     def _key(self, job: Job) -> str:

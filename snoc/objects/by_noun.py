@@ -29,7 +29,7 @@ class ByNoun:
         for labels, chances in zip(*self.index.nearest(embeddings, MOST), strict=True):
             boxes = np.tile(WHOLE_PHOTO, (len(labels), 1))
             scores = LOWEST + (HIGHEST - LOWEST) * chances
-            yield Found(boxes, scores, labels, chances).take(chances >= LEAST_CHANCE)
+            yield Found.unrivalled(boxes, scores, labels, chances).take(chances >= LEAST_CHANCE)
 
     @staticmethod
     def merge(earlier: Found, own: Found) -> Found:

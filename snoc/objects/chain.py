@@ -54,8 +54,8 @@ class Chain:
         if params.nouns or params.noun_list:
             chain = chain.then(ByNoun(params.noun_list))
         if params.objects:
-            taught = TaughtObjects.load(params.objects)
-            chain = replace(chain.then(taught.index), only_proposes=taught.replace)
+            taught = TaughtObjects.load(params.objects, chain.detector.classes)
+            chain = replace(chain.then(taught.finder), only_proposes=taught.replace)
         return chain
 
     def then(self, finder: Finder) -> "Chain":
@@ -81,7 +81,8 @@ class Chain:
 
     @property
     def networks(self) -> list[Cached]:
-        return [self.detector, *(finder.network for finder in self.finders)]
+        """The last finder's first, since a pass for a whole map also serves those before it."""
+        return [self.detector, *(finder.network for finder in reversed(self.finders))]
 
     def find(self, photos: Sequence[Picture]) -> Iterator[Found]:
         """At most `top` boxes of each photo of a batch. Labels are places among `classes`."""

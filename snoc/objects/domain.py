@@ -2,22 +2,24 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from snoc.backbones.detectors import make_detector
-from snoc.backbones.encoders import make_encoder
 from snoc.backbones.params import DetectorParams, EncoderParams
 from snoc.datasets.photos import Photo
 from snoc.extraction.cached import CachedDetector
 from snoc.extraction.maps import WINDOWS, CachedMaps
 from snoc.language.lexicon import MAX_OBJECTS, Lexicon, normalise, refuse_alike, refuse_many
+from snoc.language.names import Name
 from snoc.objects.background import Background
 from snoc.objects.folders import by_object
+from snoc.objects.lessons import Lessons
 from snoc.objects.params import ObjectParams
 from snoc.objects.taught import TaughtObjects
-from snoc.objects.teaching import Teacher
+from snoc.objects.teaching import teach
 from snoc.runtime.console import progress
 from snoc.runtime.errors import first_few
 
@@ -37,30 +39,31 @@ def teach_domain(
             f"These examples are also among the captioned photos: {first_few(shared)}. "
             "Any that fall in val or test make the scores look better than they are."
         )
-    maps = CachedMaps(make_encoder(encoder))
+    assert params.folder  # or no photo would be an example
     untaught = CachedDetector(make_detector(detector))
-    background = _background(list(captioned.values()), maps)
-    teacher = Teacher(untaught, maps, background)
     objects = _as_classes(by_object(examples), [] if params.replace else untaught.classes)
-    index = teacher.teach(objects, params.min_similarity)
-    revision = maps.fingerprint.get("revision", encoder.revision)
-    return TaughtObjects(index, encoder.model_copy(update={"revision": revision}), params.replace)
+    lessons = Lessons(objects, Lessons.of(params.folder).counter)
+    background = partial(_background, list(captioned.values()))
+    finder = teach(lessons, params.min_similarity, untaught, encoder, background)
+    return TaughtObjects(finder, encoder, params.replace)
 
 
 def _as_classes(
-    objects: Mapping[str, list[Photo]], classes: Sequence[str]
-) -> dict[str, list[Photo]]:
+    objects: Mapping[Name, list[Photo]], classes: Sequence[str]
+) -> dict[Name, list[Photo]]:
     """A folder "sofas" teaches the class "couch".
 
     As a class of its own it would take that word, and holding out couches would then keep it.
     """
-    refuse_many(objects, MAX_OBJECTS, "objects to teach")
-    refuse_alike(objects)
+    refuse_many([name.text for name in objects], MAX_OBJECTS, "objects to teach")
+    refuse_alike(name.text for name in objects)
     lexicon = Lexicon.of(classes)
-    merged: dict[str, list[Photo]] = {}
+    names: dict[str, Name] = {}
+    merged: dict[Name, list[Photo]] = {}
     for name, photos in objects.items():
-        mention = lexicon.mention(normalise(name))
-        merged.setdefault(classes[mention.label] if mention else name, []).extend(photos)
+        mention = lexicon.mention(normalise(name.text))
+        text = classes[mention.label] if mention else name.text
+        merged.setdefault(names.setdefault(text, name._replace(text=text)), []).extend(photos)
     return merged
 
 

@@ -1,4 +1,4 @@
-"""Objects that are known by example, and the regions of a photo that look like them."""
+"""Matching objects in any encoder's feature map, where the image-text model cannot be used."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -76,4 +76,5 @@ class ByExample:
             kept += {matches[merits[matches].argmax()], *things}
         places = np.array(kept, np.intp)
         places = places[unrepeated(candidates.boxes[places], merits[places], len(places))]
-        return Found(candidates.boxes, margins, objects, similarities).take(places).sure()
+        found = Found.unrivalled(candidates.boxes, margins, objects, similarities.clip(0, 1))
+        return found.take(places).sure()

@@ -1,16 +1,30 @@
 """A folder that holds a folder of example photos for each object, named as the object is."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
 from snoc.datasets.folders import photo_names
 from snoc.datasets.photos import Photo, read_photos
+from snoc.language.names import Name
 from snoc.runtime.errors import SnocError, first_few
 
 HIDDEN = (".", "__MACOSX")  # The second comes out of a zip that was made on a Mac.
+NOTES = ("object.yaml", "object.yml")
+
+
+class _Notes(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    name: str = ""
+    kind: str = ""
+    proper: bool = False
 
 
 class Examples(NamedTuple):
@@ -23,7 +37,7 @@ class Examples(NamedTuple):
         return [p for p in photos if not (p.donor and p.sha256 in examples)] + self.teaching
 
 
-def example_files(folder: Path) -> dict[str, list[Path]]:
+def example_files(folder: Path) -> dict[Path, list[Path]]:
     layout = (
         f"It should hold a folder of photos for each object, as in {folder}/robot vacuum/1.jpg."
     )
@@ -39,23 +53,54 @@ def example_files(folder: Path) -> dict[str, list[Path]]:
             f"The examples folder {first_few(empty)} is empty: it has no photos. "
             "Put a few photos of the object in it, or remove it."
         )
-    return {_name(path.name): photos for path, photos in files.items()}
+    if all(is_counter(path.name) for path in folders):
+        raise SnocError(f"The examples folder {folder} has only counter-examples. {layout}")
+    return files
 
 
-def by_object(photos: Sequence[Photo]) -> dict[str, list[Photo]]:
+def is_counter(name: str) -> bool:
+    """Whether a folder holds things that look like the objects, and must stay unnamed."""
+    return re.fullmatch("counter[-_ ]?examples", name.strip(), re.IGNORECASE) is not None
+
+
+def read_name(folder: Path) -> Name:
+    """An object's name is its folder's, unless a file there says more."""
+    notes = _Notes()
+    if path := next((folder / name for name in NOTES if (folder / name).is_file()), None):
+        try:  # With the base loader, a product called 007 or No is text.
+            notes = _Notes.model_validate(YAML(typ="base").load(path) or {})
+        except YAMLError as error:
+            raise SnocError(f"{path} is not valid YAML: {error}") from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise SnocError(
+                f"{path} cannot be used: {' '.join(map(str, problem['loc'])) or 'its content'}: "
+                f"{problem['msg']}. It may have the lines `name: Max`, `kind: dog` and "
+                "`proper: true`."
+            ) from None
+    text = unicodedata.normalize("NFC", notes.name or folder.name)  # macOS decomposes accents
+    return Name(text.strip(), notes.kind or None, notes.proper)
+
+
+def by_object(photos: Sequence[Photo]) -> dict[Name, list[Photo]]:
     """Photos whose names are paths under an examples folder. Copies count once."""
-    objects: dict[str, dict[str, Photo]] = {}
+    folders: dict[Path, list[Photo]] = {}
     for photo in photos:
-        objects.setdefault(_name(photo.name.partition("/")[0]), {}).setdefault(photo.sha256, photo)
+        folders.setdefault(Path(photo.folder, photo.name.partition("/")[0]), []).append(photo)
+    objects: dict[Name, dict[str, Photo]] = {}
+    for folder, own in folders.items():
+        examples = objects.setdefault(read_name(folder), {})
+        for photo in own:
+            examples.setdefault(photo.sha256, photo)
     return {name: list(examples.values()) for name, examples in objects.items()}
 
 
 def split_examples(folder: Path, aside: float, skip_unreadable: bool) -> Examples:
     """A photo's content decides its side, whatever its file is called."""
-    files = example_files(folder)
+    files = {path: own for path, own in example_files(folder).items() if not is_counter(path.name)}
     names = [file.relative_to(folder).as_posix() for file in chain(*files.values())]
     objects = by_object(read_photos([(folder, name, True) for name in names], skip_unreadable))
-    if lost := [name for name in files if name not in objects]:
+    if lost := [name.text for name in map(read_name, files) if name not in objects]:
         raise SnocError(f"No example photo of {first_few(lost)} in {folder} can be read.")
     teaching, held = [], []
     for examples in objects.values():
@@ -64,7 +109,3 @@ def split_examples(folder: Path, aside: float, skip_unreadable: bool) -> Example
         held += examples[:count]
         teaching += examples[count:]
     return Examples(teaching, held)
-
-
-def _name(folder_name: str) -> str:
-    return unicodedata.normalize("NFC", folder_name).strip()  # macOS decomposes accents

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from snoc.runtime.section import Section
 
-# For a trained model. A workspace's `teach` stage whitens in another way, and needs less.
-MIN_SIMILARITY = 0.34
+MIN_SIMILARITY = 0.34  # of a match in a model's own feature map, which has no other bar
 
 
 class ObjectParams(Section):
@@ -18,4 +17,4 @@ class ObjectParams(Section):
     folder: Path | None = None  # a folder of photos for each object, named as the object is
     aside: float = Field(0.25, ge=0, le=0.5)  # the share of photos that only scores them
     replace: bool = False  # true: they are the only classes, and the detector only proposes boxes
-    min_similarity: float = Field(0.28, gt=0, lt=1)  # of a region to an object's examples
+    min_similarity: float | None = Field(None, gt=0, lt=1)  # one bar in place of each object's own

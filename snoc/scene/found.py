@@ -15,10 +15,15 @@ class Found(NamedTuple):
     scores: Floats  # (R,): on a detector's scale, which the memory and the search read
     labels: Ints  # (R,)
     true_scores: Floats  # (R,): on the scale of each box's own finder
+    runners_up: Ints  # (R,): the label that came second, or EMPTY
 
     @classmethod
     def of(cls, detected: Detections) -> "Found":
-        return cls(detected.boxes, detected.scores, detected.labels, detected.scores)
+        return cls.unrivalled(detected.boxes, detected.scores, detected.labels, detected.scores)
+
+    @classmethod
+    def unrivalled(cls, boxes: Floats, scores: Floats, labels: Ints, true: Floats) -> "Found":
+        return cls(boxes, scores, labels, true, np.full_like(labels, EMPTY))
 
     def sure(self) -> "Found":
         """For boxes that passed a test of their own. Their scores then only rank them."""
@@ -28,10 +33,11 @@ class Found(NamedTuple):
         return Found._make(values[places] for values in self)
 
     def relabelled(self, labels: Ints) -> "Found":
-        return self._replace(labels=np.append(labels, EMPTY)[self.labels])
+        labels = np.append(labels, EMPTY)
+        return self._replace(labels=labels[self.labels], runners_up=labels[self.runners_up])
 
     def followed(self, by: "Found") -> "Found":
-        types = np.float32, np.float32, np.int32, np.float32
+        types = np.float32, np.float32, np.int32, np.float32, np.int32
         pairs = zip(self, by, types, strict=True)
         return Found._make(np.concatenate([first, then], dtype=kind) for first, then, kind in pairs)
 

@@ -40,8 +40,8 @@ def test_an_array_of_floats_is_refused(model):
 
 def test_other_mistakes_in_python_are_errors_of_snoc(model, photos, tmp_path):
     captioner = Captioner(model)
-    with pytest.raises(SnocError, match="a path, a PIL image or an array, not bytes"):
-        captioner.caption((photos / "bus.png").read_bytes())
+    with pytest.raises(SnocError, match="a PIL image or an array, not int"):
+        captioner.caption(7)
     (cut := tmp_path / "cut.png").write_bytes((photos / "bus.png").read_bytes()[:60])
     with Image.open(cut) as image:
         error, bus = captioner.caption_all([image, photos / "bus.png"])
@@ -62,7 +62,10 @@ def test_an_unreadable_file_has_its_own_line_and_the_others_are_captioned(model,
     (tmp_path / "empty.jpg").touch()
     done = snoc("caption", tmp_path / "empty.jpg", photos, "--model", model, "--json")
     lines = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [list(line) for line in lines] == [["file", "error"], *[["file", "caption"]] * 2]
+    assert [list(line) for line in lines] == [
+        ["file", "error"],
+        *[["file", "caption", "objects"]] * 2,
+    ]
     assert "it is empty" in lines[0]["error"]
     assert done.exit_code == 1
 

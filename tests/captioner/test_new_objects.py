@@ -49,6 +49,33 @@ def test_from_python_a_taught_object_overrules_the_detector(model, photos):
     assert "orange" in orange
 
 
+def test_a_running_captioner_learns_one_more_object_and_a_failed_lesson_changes_nothing(
+    model, photos
+):
+    captioner = Captioner(model, objects={"tram": photos / "bus.png"}, min_similarity=STRICT)
+    with (photos / "orange.png").open("rb") as file:
+        captioner.teach("Clem", file, kind="apple", proper=True)
+    with pytest.raises(SnocError, match="missing"):
+        captioner.teach("ghost", photos / "missing.png")
+    captioner.teach("tram", photos / "bus.png")
+    tram, clem = (captioner.caption(photos / f"{name}.png") for name in ("bus", "orange"))
+    assert "a tram" in tram.text
+    assert clem.text.startswith("Clem ")
+    assert [word.proxy for word in clem.words if word.text == "Clem"] == ["apple"]
+    assert "ghost" not in captioner.vocabulary.lexicon.names
+
+
+def test_a_caption_lists_the_objects_that_it_names(model, photos):
+    [bus] = Captioner(model).caption(photos / "bus.png").objects
+    assert (bus.name, bus.box, bus.score, bus.runner_up) == ("bus", (0, 0, 1, 1), 1, None)
+
+
+def test_a_subject_is_in_every_caption_in_the_place_of_the_main_thing(model, photos):
+    captions = [*Captioner(model, subject="sks").caption_all(photos)]
+    assert [[o.name for o in caption.objects] for caption in captions] == [["sks"], ["sks"]]
+    assert not {"bus", "orange"} & {word.text for caption in captions for word in caption.words}
+
+
 def test_an_object_without_examples_or_a_name_is_refused(model):
     with pytest.raises(SnocError, match='"tram" has no example photos'):
         Captioner(model, objects={"tram": []})

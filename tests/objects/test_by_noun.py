@@ -10,7 +10,7 @@ WHOLE = (0, 0, 1, 1)
 
 def found(*things):
     labels, scores = map(np.array, zip(*things, strict=True))
-    return Found(np.tile(WHOLE, (len(labels), 1)), scores, labels, scores)
+    return Found.unrivalled(np.tile(WHOLE, (len(labels), 1)), scores, labels, scores)
 
 
 def test_a_noun_takes_its_rank_among_the_boxes_unless_one_is_of_its_class():

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.xdist_group("shop")
 
 STAGES = [
     *("scan", "teach", "prepare", "detect", "pool", "encode"),
-    *("prototypes", "memory", "train", "caption", "examine"),
+    *("prototypes", "memory", "train", "tune", "caption", "examine"),
 ]
 PARAMS = Path("params.yaml")
 

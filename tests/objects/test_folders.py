@@ -4,6 +4,7 @@ import pytest
 
 from snoc.datasets.photos import scan
 from snoc.objects.folders import example_files, split_examples
+from snoc.objects.lessons import Lessons
 from snoc.runtime.errors import SnocError
 from tests.objects.squares import save, scene
 
@@ -13,7 +14,7 @@ GREYS = [scene(ground=(shade,) * 3) for shade in range(8)]
 def test_a_folder_names_its_object_as_it_is_written(tmp_path):
     for name in ("E\u0301clair Pro", "robot vacuum", ".thumbnails", "__MACOSX"):
         save(tmp_path / name, GREYS[:2])
-    assert {name: len(files) for name, files in example_files(tmp_path).items()} == {
+    assert {name.text: len(files) for name, files in Lessons.of(tmp_path).objects.items()} == {
         "Éclair Pro": 2,
         "robot vacuum": 2,
     }

@@ -8,7 +8,7 @@ from snoc.datasets.pictures import InMemory
 from snoc.extraction.cached import CachedDetector
 from snoc.extraction.maps import WINDOWS, CachedMaps
 from snoc.objects.background import Background
-from snoc.objects.teaching import Teacher
+from snoc.objects.in_common import Teacher
 from snoc.runtime.errors import SnocError
 from snoc.scene.boxes import featureless
 from tests.objects.squares import red_examples, scene

@@ -29,6 +29,7 @@ class JsonLines(Writer):
 
     def write(self, photo: Captioned) -> None:
         line: dict[str, object] = {"file": str(photo.path), "caption": photo.caption.text}
+        line["objects"] = [asdict(named) for named in photo.caption.objects]
         if self.explain:
             line["words"] = [asdict(word) for word in photo.caption.words]
         say(json.dumps(line), sys.stdout)

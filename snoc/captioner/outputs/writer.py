@@ -42,11 +42,7 @@ class Captioned(NamedTuple):
     @property
     def objects(self) -> dict[str, float]:
         """The score of each object, by its name."""
-        scores: dict[str, float] = {}
-        for word in self.caption.words:
-            if word.box:
-                scores.setdefault(_one_line(word.text), word.probability)
-        return scores
+        return {_one_line(named.name): named.score for named in self.caption.objects}
 
 
 class Writer(Protocol):

@@ -72,3 +72,7 @@ class NounIndex:
             best = np.argsort(-pooled, kind="stable")[:k]
             labels[row], scores[row] = nouns[best], pooled[best].clip(max=1)
         return labels, scores
+
+    def nearest_phrases(self, embeddings: Floats) -> Floats:
+        """The unit vector of the phrase that fits each best: (N, E) -> (N, E)."""
+        return self._vectors[(embeddings @ self._vectors.T).argmax(1)].astype(np.float32)

@@ -9,7 +9,7 @@ from PIL import Image
 from snoc.captioner import library
 from snoc.cli.app import main
 from snoc.datasets.photos import UnreadablePhoto, open_image
-from snoc.decoding.results import Caption, Word
+from snoc.decoding.results import Caption, NamedObject, Word
 
 THINGS = {"red": "bus", "lime": "frog", "blue": "whale"}
 
@@ -43,7 +43,8 @@ class StandIn:
             self.seen.append(path.name)
             names = self.names or [list(THINGS.values())[pixel.index(max(pixel))]]
             words = [Word(name, 0.5, 0, (0.1, 0.4, 0.9, 0.9)) for name in names]
-            yield Caption("a " + " and a ".join(names), (Word("a", 0.9), *words))
+            objects = tuple(NamedObject(word.text, word.box, 0.5) for word in words)
+            yield Caption("a " + " and a ".join(names), (Word("a", 0.9), *words), objects)
 
 
 def stop_at(path):

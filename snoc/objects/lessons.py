@@ -1,0 +1,68 @@
+"""What a user teaches with: each object's name and photos, and things that must stay unnamed."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from snoc.datasets.pictures import Picture, Source, each, picture
+from snoc.language.names import Name
+from snoc.objects.folders import example_files, is_counter, read_name
+from snoc.runtime.errors import SnocError, first_few
+
+log = logging.getLogger(__name__)
+
+Objects = str | PathLike[str] | Mapping[str, Source | Iterable[Source]]
+Photos = Sequence[Path | Picture]
+
+
+class Lessons(NamedTuple):
+    objects: Mapping[Name, Photos]
+    counter: Photos = ()
+
+    @classmethod
+    def of(cls, objects: Objects | None) -> "Lessons":
+        """From a folder of folders, or from photos by name."""
+        if isinstance(objects, str | PathLike):
+            given = [(read_name(path), own) for path, own in example_files(Path(objects)).items()]
+            return cls({}).including(given)
+        return cls({}).including((Name(name), own) for name, own in (objects or {}).items())
+
+    def including(self, given: Iterable[tuple[Name, Source | Iterable[Source]]]) -> "Lessons":
+        """A name that is already taught gets more examples."""
+        names = {name.text: name for name in self.objects}
+        photos = {name.text: [*own] for name, own in self.objects.items()}
+        counter = [*self.counter]
+        for name, sources in given:
+            if not (own := [*map(_kept, each(sources))]):
+                raise SnocError(f'"{name.text}" has no example photos. Give it a few.')
+            if is_counter(name.text):
+                counter += own
+                continue
+            known = names.get(name.text, name)
+            names[name.text] = Name(name.text, name.kind or known.kind, name.proper or known.proper)
+            photos.setdefault(name.text, []).extend(own)
+        return Lessons({names[text]: own for text, own in photos.items()}, counter)
+
+
+def pictures(photos: Photos) -> Iterator[Picture]:
+    """Made when they are needed, since a picture keeps its pixels once it is decoded."""
+    return (picture(photo) if isinstance(photo, Path) else photo for photo in photos)
+
+
+def _kept(source: Source) -> Path | Picture:
+    """An open file can be read only once, and a captioner that learns more reads all again."""
+    return Path(source) if isinstance(source, str | PathLike) else picture(source)
+
+
+def warn_of_strays(name: str, strays: Sequence[str]) -> None:
+    if strays:
+        log.warning(f'Left out, as unlike the other examples of "{name}": {first_few(strays)}.')
+
+
+def refuse_unrelated(name: str, count: int) -> NoReturn:
+    raise SnocError(
+        f'The {count} examples of "{name}" have nothing in common that snoc can find. '
+        "Give photos that all show the object, large and in full."
+    )

@@ -1,0 +1,80 @@
+"""From the example photos of objects to a finder of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from snoc.language.names import Name
+from snoc.objects.lessons import Lessons, pictures, refuse_unrelated, warn_of_strays
+from snoc.objects.nouns import NounIndex
+from snoc.objects.recognition.catalogue import Catalogue
+from snoc.objects.recognition.views import Example, Views
+from snoc.runtime.console import progress
+from snoc.scene.detections import Floats
+from snoc.scene.vectors import unit
+
+UNRELATED = 0.05  # the mean cosine below which examples have nothing in common
+STRAY, AGREED = 0.45, 0.7  # An example is this unlike the others, while they are this alike.
+
+
+class Learnt(NamedTuple):
+    names: list[Name]  # each with its kind
+    catalogue: Catalogue
+
+
+def read_examples(lessons: Lessons, views: Views) -> dict[Name, list[Example]]:
+    objects = progress(lessons.objects.items(), "teach", "object")
+    return {name: views.examples(pictures(photos)) for name, photos in objects}
+
+
+def learn(lessons: Lessons, views: Views) -> Learnt:
+    examples = {name: _agreeing(name, own) for name, own in read_examples(lessons, views).items()}
+    return learn_from(examples, views.examples(pictures(lessons.counter)), views.centre)
+
+
+def learn_from(
+    examples: Mapping[Name, Sequence[Example]], counter: Sequence[Example], centre: Floats
+) -> Learnt:
+    own = [embeddings(each) for each in examples.values()]
+    means = unit(np.stack([each.mean(0) for each in own]) + centre)
+    nouns = NounIndex.shipped()
+    kinds = [nouns.names[label] for label in nouns.nearest(means, 1)[0][:, 0]]
+    names = [
+        name._replace(kind=name.kind or kind) for name, kind in zip(examples, kinds, strict=True)
+    ]
+    catalogue = Catalogue.learn(
+        own,
+        embeddings(counter).reshape(-1, len(centre)),
+        looks=unit(np.stack([sum(e.look for e in each) for each in examples.values()])),
+        kinds=nouns.nearest_phrases(means),
+        centre=centre,
+        individual=[name.proper for name in names],
+    )
+    return Learnt(names, catalogue)
+
+
+def embeddings(examples: Sequence[Example]) -> Floats:
+    return np.array([example.embedding for example in examples], np.float32)
+
+
+def strays(examples: Sequence[Example]) -> list[int]:
+    """The places of those that show something else than the others do."""
+    if len(examples) < 3:
+        return []
+    cosines = (vectors := unit(embeddings(examples))) @ vectors.T
+    np.fill_diagonal(cosines, np.nan)
+    usual = np.nanmedian(cosines, 1)
+    others = [np.delete(np.delete(cosines, at, 0), at, 1) for at in np.flatnonzero(usual < STRAY)]
+    unlike = zip(np.flatnonzero(usual < STRAY).tolist(), others, strict=True)
+    return [place for place, among in unlike if np.nanmedian(among) >= AGREED]
+
+
+def _agreeing(name: Name, examples: Sequence[Example]) -> list[Example]:
+    left_out = strays(examples)
+    warn_of_strays(name.text, [examples[place].name for place in left_out])
+    kept = [example for place, example in enumerate(examples) if place not in left_out]
+    cosines = (vectors := unit(embeddings(kept))) @ vectors.T
+    if len(kept) > 1 and cosines[np.triu_indices(len(kept), 1)].mean() < UNRELATED:
+        refuse_unrelated(name.text, len(kept))
+    return kept

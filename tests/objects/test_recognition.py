@@ -1,0 +1,135 @@
+"""With the real image-text model, on photos of a user's own things."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from snoc.backbones.params import EncoderParams
+from snoc.datasets.photos import open_image
+from snoc.datasets.pictures import InMemory, OnDisk
+from snoc.extraction.cached import CachedDetector, Job
+from snoc.objects.chain import Chain
+from snoc.objects.lessons import Lessons
+from snoc.objects.recognition.finder import Recogniser
+from snoc.objects.recognition.views import Views
+from snoc.objects.taught import TaughtObjects
+from snoc.objects.teaching import teach
+from snoc.scene.found import Found
+from snoc.scene.regions import WHOLE_PHOTO
+from tests.captioner.test_captioner import snoc
+from tests.objects.test_chain import Fixed
+
+pytestmark = [pytest.mark.hub, pytest.mark.xdist_group("recognition")]
+
+FOLDERS = {"Max": "dog2", "Bo": "dog8", "Quack": "duck_toy"}
+SPECK = (0, 0, 0.02, 0.02)
+
+
+@pytest.fixture(autouse=True)
+def cache_dir(tmp_path_factory, monkeypatch):
+    """One for all these tests, so that the network is converted once."""
+    folder = tmp_path_factory.getbasetemp() / "recognition"
+    monkeypatch.setenv("SNOC_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def own(shared):
+    return shared / "own-objects/dreambooth"
+
+
+@pytest.fixture
+def objects(own, tmp_path):
+    for name, folder in FOLDERS.items():
+        shutil.copytree(
+            own / "examples" / folder, tmp_path / "objects" / name, copy_function=shutil.copyfile
+        ).chmod(0o755)
+    return tmp_path / "objects"
+
+
+def photo_of(own, folder):
+    return min((own / "test" / folder).iterdir())
+
+
+def chain_of(objects, min_similarity=None):
+    detector = CachedDetector(Fixed(cup=SPECK))
+    finder = teach(Lessons.of(objects), min_similarity, detector, EncoderParams(), None)
+    return Chain(detector, 9, (finder,), only_proposes=True)
+
+
+def names(chain, *photos):
+    return [sorted(chain.classes[label] for label in f.labels) for f in chain.find(photos)]
+
+
+def test_pooling_all_patches_gives_the_models_own_embedding(own):
+    views, photo = Views(), OnDisk(photo_of(own, "dog2"))
+    [pooled] = views.regions(photo, WHOLE_PHOTO[None])
+    assert pooled @ views.maps.feature(photo) > 0.999
+
+
+def test_each_dog_gets_its_own_name_and_a_stranger_none(own, objects):
+    chain = chain_of(objects)
+    photos = [OnDisk(photo_of(own, folder)) for folder in ("dog2", "dog8", "dog3")]
+    assert names(chain, *photos) == [["Max"], ["Bo"], []]
+    assert {name.text: name.kind for name in chain.finders[0].given} == {
+        "Bo": "dog", "Max": "dog", "Quack": "rubber duck",
+    }  # fmt: skip
+    assert names(chain_of(objects, min_similarity=0.01), photos[2]) != [[]]
+
+
+def test_two_small_objects_in_a_scene_are_both_named_where_they_are(own, objects, shared):
+    scene = open_image(photo_of(own, "vase")).resize((960, 720))
+    for folder, corner in (("dog2", (40, 60)), ("duck_toy", (600, 380))):
+        scene.paste(Image.open(photo_of(own, folder)).resize((300, 300)), corner)
+    chain = chain_of(objects)
+    [found] = chain.find([InMemory(scene)])
+    lefts = {chain.classes[label]: box[0] for label, box in zip(found.labels, found.boxes)}  # noqa: B905
+    assert lefts.keys() == {"Max", "Quack"}
+    assert lefts["Max"] < 0.3 < 0.5 < lefts["Quack"]
+
+
+def test_a_corrected_photo_costs_its_own_pass_and_no_other(own, objects, monkeypatch):
+    views = chain_of(objects).finders[0].network
+    open_image(photo_of(own, "dog8")).rotate(5).save(added := objects / "Bo/added.png")
+    passes, run = [], type(views).run
+    monkeypatch.setattr(type(views), "run", lambda s, jobs: passes.extend(jobs) or run(s, jobs))
+    chain_of(objects)
+    assert passes == [Job(OnDisk(added))]
+
+
+def test_stored_objects_are_recognised_as_they_were(own, objects, tmp_path):
+    chain, photo = chain_of(objects), OnDisk(photo_of(own, "dog8"))
+    TaughtObjects(chain.finders[0], None, replace=False).save(tmp_path / "taught")
+    loaded = TaughtObjects.load(tmp_path / "taught", []).finder
+    [before], [after] = chain.find([photo]), loaded.find([photo], [Fixed(cup=SPECK).found])
+    assert loaded.given[after.labels[0]] == ("Bo", "dog", False)
+    assert after.true_scores.tolist() == before.true_scores.tolist()
+
+
+def test_a_misfiled_example_is_pointed_out_and_a_stray_is_left_out(own, objects, caplog):
+    shutil.copyfile(photo_of(own, "dog2"), objects / "Bo/wrong.jpg")
+    shutil.copyfile(photo_of(own, "vase"), objects / "Quack/vase.jpg")
+    bo, max_, quack = map(json.loads, snoc("objects", objects, "--json").stdout.splitlines())
+    assert (bo["poor"], bo["confused_with"]) == ({"wrong.jpg": 'looks more like "Max"'}, ["Max"])
+    assert (max_["poor"], max_["recognised"], list(quack["poor"])) == ({}, 3, ["vase.jpg"])
+    assert '  wrong.jpg looks more like "Max".' in snoc("objects", objects).stdout
+    chain_of(objects)
+    assert 'unlike the other examples of "Quack": vase.jpg' in caplog.text
+
+
+def test_a_recognised_thing_loses_its_other_names_and_its_neighbours_keep_theirs():
+    def found(*boxes, first=0):
+        ones, labels = np.ones(len(boxes)), first + np.arange(len(boxes))
+        return Found.unrivalled(np.array(boxes, np.float32), ones, labels, ones)
+
+    same, half, collar, sofa = (
+        (0.2, 0.2, 0.6, 0.6),
+        (0.2, 0.2, 0.4, 0.6),
+        (0.3, 0.3, 0.4, 0.4),
+        (0, 0, 1, 0.9),
+    )
+    merged = Recogniser.merge(found(same, half, collar, sofa, WHOLE_PHOTO), found(same, first=7))
+    assert merged.labels.tolist() == [7, 2, 3]
