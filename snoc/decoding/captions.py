@@ -62,12 +62,13 @@ def _rule(actions: Actions, groups: Tensor, vocabulary: Vocabulary, params: Deco
     of_known_kind = actions.retrieve([label for label, kind in vocabulary.kinds.items() if kind])
     # A cell keeps to itself a proxy of one token that is the object's own noun.
     reserved = of_known_kind[:, actions.retrieves] | ((actions.spelling != NOTHING).sum(-1) > 1)
+    least = params.min_probability * ~of_known_kind
     rules: list[Rule] = [NoRepeats(actions)] if params.no_repeats else []
     rules += [
         NeverSpelled(actions.spelling.masked_fill(~reserved[..., None], NOTHING)),
         OneOfAKind(actions.retrieve([*vocabulary.proper]) & actions.several),
         NoEarlyEnd(actions),
         WholeSwitch(actions),
-        OnlyWhereLikely(params.min_probability * ((groups > 0) & ~of_known_kind)),
+        OnlyWhereLikely(least * (groups > 0)),
     ]
-    return WholeProxies(actions, rules)
+    return WholeProxies(actions, rules, least[:, actions.retrieves])

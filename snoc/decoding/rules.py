@@ -104,11 +104,13 @@ class NeverSpelled:
 class WholeProxies:
     """After a retrieval comes the rest of its proxy, whatever the other `rules` say.
 
-    Nothing is then joined to it, so that a name is written just as it was given.
+    Where the model meant another phrase that starts alike ("tennis players", with a tennis racket
+    in memory), the sentence is dropped. Nothing is joined to a proxy, so a name stays as given.
     """
 
     actions: Actions
     rules: Sequence[Rule]
+    least: Tensor  # (B, Q): the probability that each further word of a proxy needs
 
     def __call__(self, scores: Tensor, history: Tensor, owners: Tensor) -> Tensor:
         ruled = scores
@@ -119,10 +121,12 @@ class WholeProxies:
         following = proxies[rows, phrases, places + 1]
         done = following == NOTHING
         ruled[rows[done]] = ruled[rows[done]].masked_fill(self.actions.joins, NEVER)
-        rows, following = rows[~done], following[~done]
+        rows, phrases, following = rows[~done], phrases[~done], following[~done]
         own = scores[rows, following]
         ruled[rows] = NEVER
-        ruled[rows, following] = own
+        ruled[rows, following] = own.masked_fill(
+            own.exp() < self.least[owners[rows], phrases], NEVER
+        )
         return ruled
 
 

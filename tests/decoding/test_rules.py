@@ -49,6 +49,8 @@ def test_a_proxy_cannot_be_finished_as_words():
 
 def test_a_retrieval_goes_on_with_its_proxy_and_nothing_is_joined_to_it():
     joins, retrieving = torch.tensor([False, True, True, False]), torch.tensor([[[3, 1]]])
-    rule = WholeProxies(BLANK._replace(joins=joins, retrieving=retrieving), [lambda s, *_: s - 1])
+    actions = BLANK._replace(joins=joins, retrieving=retrieving)
+    rule = WholeProxies(actions, [lambda scores, *_: scores - 1], least=torch.tensor([[0.1]]))
+    assert under(rule, [0.5, 0.05, 0.05, 0.4], history=[0, 3]) == [0, 0, 0, 0]
     assert under(rule, [0.1, 0.2, 0.3, 0.4], history=[0, 3]) == [0, 0.2, 0, 0]
     assert under(rule, [0.1, 0.2, 0.3, 0.4], history=[0, 3, 1]) == [0.0368, 0, 0, 0.1472]
