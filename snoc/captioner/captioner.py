@@ -104,7 +104,7 @@ class Captioner:
         remaining, size = iter(each(photos)), 1  # The first caption does not wait for a batch.
         while batch := [*map(_picture_or_error, islice(remaining, size))]:
             yield from self._outcomes(batch)
-            size = min(2 * size, BATCH)
+            size = min(2 * size, BATCH, self._model.network.cell.photos_at_once)
 
     @staticmethod
     def draw(photo: Source, caption: Caption) -> Image:
@@ -126,7 +126,8 @@ class Captioner:
             names.append(_as_subject(self._subject, None))
         self._model, self._chain = model.taught(names) if names else model, chain
         self._lessons, self._given = lessons, {name.text for name in given}
-        self._encoder = (CachedMaps if given else cached_encoder)(make_encoder(encoder))
+        maps = given and encoder.backend != "tokens"  # Visual tokens are their own map.
+        self._encoder = (CachedMaps if maps else cached_encoder)(make_encoder(encoder))
         self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
 
     def _outcomes(self, batch: Sequence[Picture | UnreadablePhoto]) -> Sequence[Outcome]:

@@ -19,7 +19,7 @@ def model_folder(model: str | PathLike[str] | None) -> Path:
     """A folder comes before a shipped model of the same name. The default is `general`."""
     if model is not None and (Path(model).is_dir() or str(model) not in SHIPPED):
         return Path(model)
-    folder = SHIPPED[str(model or "small")]
+    folder = SHIPPED[str(model or "general")]
     if not folder.is_dir():
         raise SnocError(
             "A workspace's copy of snoc comes without the models general and small. Name a "

@@ -77,7 +77,7 @@ def test_photos_that_would_take_the_page_past_20_mb_are_left_out(tmp_path):
 
 
 def test_an_endless_sentence_is_cut(tmp_path):
-    html = html_of(finished_run(tmp_path, [Case("long", [], ["x" * 100_000])]), tmp_path)
+    html = html_of(finished_run(tmp_path, [Case("long", [], ["x" * 5000])]), tmp_path)
     assert f"<li>{'x' * 300}…</li>" in html
 
 

@@ -1,0 +1,93 @@
+import json
+import logging
+
+import pytest
+
+from snoc import Captioner
+from snoc.backbones.hub import HubModel
+from snoc.captioner.settings import Settings
+from snoc.captioner.shipped import SHIPPED, model_folder
+from snoc.workspace.init import Inputs, init_workspace
+from tests.captioner.test_captioner import snoc
+
+
+@pytest.fixture
+def hub(monkeypatch, caplog):
+    def setting(downloaded, reachable):
+        monkeypatch.setattr(HubModel, "is_downloaded", lambda _: downloaded)
+        monkeypatch.setattr(HubModel, "is_reachable", lambda _: reachable)
+
+    caplog.set_level(logging.INFO)
+    return setting
+
+
+@pytest.mark.parametrize(("name", "limit"), [("small", 10_000_000), ("general", 15_000_000)])
+def test_a_shipped_model_is_light_and_names_its_networks_commits(name, limit):
+    assert sum(path.stat().st_size for path in SHIPPED[name].iterdir()) <= limit
+    settings = Settings.load(SHIPPED[name])
+    assert not settings.trained_on_drawings
+    assert len(settings.detector.revision) == len(settings.encoder.revision) == 40
+
+
+def test_general_is_the_default_and_once_downloaded_needs_no_word(hub, caplog):
+    hub(downloaded=True, reachable=False)
+    assert (model_folder(None).name, caplog.text) == ("general", "")
+
+
+def test_the_first_download_is_announced(hub, caplog):
+    hub(downloaded=False, reachable=True)
+    assert model_folder(None).name == "general"
+    assert "2.3 GB" in caplog.text
+    assert "--model small" in caplog.text
+
+
+def test_offline_and_without_its_weights_small_takes_its_place(hub, caplog):
+    hub(downloaded=False, reachable=False)
+    assert model_folder(None) == SHIPPED["small"]
+    assert "Using the model small" in caplog.text
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_folder_comes_before_a_shipped_model_of_its_name(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).mkdir()
+    assert model_folder(name).resolve() == tmp_path / name
+
+
+def test_a_workspace_gets_the_adapter_only_when_it_tunes_it(tmp_path):
+    init_workspace(tmp_path, Inputs(), [])
+    assert (tmp_path / "snoc/captioner").is_dir()
+    assert [name for name in ("starter", "general") if (tmp_path / "snoc" / name).exists()] == []
+    init_workspace(tmp_path, Inputs(), ["pretrained"])
+    assert json.loads((tmp_path / "snoc/general/model.json").read_text())["format"] == "model"
+
+
+@pytest.mark.hub
+def test_the_default_names_a_thing_that_coco_lacks_and_an_object_that_is_taught(shared):
+    names = json.loads((shared / "things/names.json").read_text())
+    photo = shared / "things/images" / next(file for file in names if "harp" in names[file])
+    captioner = Captioner()
+    [harp] = [word for word in captioner.caption(photo).words if word.text == "harp"]
+    assert (harp.box, harp.proxy) == ((0, 0, 1, 1), None)
+
+    listed = (shared / "coco-sample/examples/zebra.txt").read_text().split()
+    zebras = [shared / "coco-sample/donors" / file for file in listed]
+    captioner.teach("Quagga", zebras[:3])
+    text = captioner.caption(zebras[8]).text
+    assert ("Quagga" in text, "zebra" in text) == (True, False)
+
+
+@pytest.mark.hub
+def test_real_photos_teach_small_an_object_under_a_new_name(shared, tmp_path):
+    def photos(name):
+        listed = (shared / f"coco-sample/examples/{name}.txt").read_text().split()
+        return [shared / "coco-sample/donors" / file for file in listed]
+
+    (tmp_path / "Quagga").mkdir()
+    for photo in photos("zebra")[:2]:
+        (tmp_path / "Quagga" / photo.name).symlink_to(photo)
+    options = ["--model", "small", "--objects", tmp_path, "--json"]
+    done = snoc("caption", photos("zebra")[8], photos("bus")[0], *options)
+    zebra, bus = (json.loads(line)["caption"] for line in done.stdout.splitlines())
+    assert ("Quagga" in zebra, "zebra" in zebra) == (True, False)
+    assert ("Quagga" in bus, "bus" in bus) == (False, True)
