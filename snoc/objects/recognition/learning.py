@@ -15,6 +15,7 @@ from snoc.scene.detections import Floats
 from snoc.scene.vectors import unit
 
 UNRELATED = 0.05  # the mean cosine below which examples have nothing in common
+LIKELY = 0.25  # A less likely noun misleads the decoder more than a vague one does.
 STRAY, AGREED = 0.45, 0.7  # An example is this unlike the others, while they are this alike.
 
 
@@ -39,7 +40,8 @@ def learn_from(
     own = [embeddings(each) for each in examples.values()]
     means = unit(np.stack([each.mean(0) for each in own]) + centre)
     nouns = NounIndex.shipped()
-    kinds = [nouns.names[label] for label in nouns.nearest(means, 1)[0][:, 0]]
+    nearest = zip(*(found[:, 0] for found in nouns.nearest(means, 1)), strict=True)
+    kinds = [nouns.names[label] if chance >= LIKELY else "object" for label, chance in nearest]
     names = [
         name._replace(kind=name.kind or kind) for name, kind in zip(examples, kinds, strict=True)
     ]
