@@ -51,8 +51,9 @@ class AttentionPooling:
         probe = self._weights["probe"].ravel()
         queries = self._linear("attention.in_proj_", probe, rows=slice(len(probe)))
         keys = self._weights["attention.in_proj_weight"][len(probe) : 2 * len(probe)]
-        probes: Floats = (queries[:, None] * keys).reshape(-1, HEAD_WIDTH, len(probe)).sum(1)
-        return probes / HEAD_WIDTH**0.5
+        products = queries[:, None] * keys / HEAD_WIDTH**0.5
+        probes: Floats = products.reshape(-1, HEAD_WIDTH, len(probe)).sum(1)
+        return probes
 
     @cached_property
     def _weights(self) -> dict[str, Floats]:

@@ -8,7 +8,7 @@ from math import exp, prod
 from snoc.decoding.results import Caption, Word
 from snoc.language.inflection import mend_articles
 from snoc.language.lexicon import normalise
-from snoc.language.names import noun_phrase_start
+from snoc.language.names import noun_phrase_start, packaging
 from snoc.language.tokenizer import END, PAD, SPECIAL, UNKNOWN
 from snoc.language.vocabulary import Vocabulary
 from snoc.language.words import CLINGING, sentence
@@ -24,6 +24,7 @@ def spell(
     vocabulary, pieces = network.vocabulary, network.tokenizer.pieces
     taken = zip(takewhile(lambda a: a not in (END, PAD), actions), map(exp, scores), strict=False)
     words: list[Word] = []
+    products: set[int] = set()  # the slots of taught names that are no plain nouns
     for action, probability in taken:
         if action < len(pieces):
             _write(words, pieces[action] or f" {SPECIAL[UNKNOWN]}", probability, vocabulary)
@@ -34,14 +35,24 @@ def spell(
         probability *= _skip(taken, len(network.tokenizer.encode(proxy[plural])) - 1)
         if label in vocabulary.proper:
             del words[noun_phrase_start([word.text for word in words]) :]
+        elif label in vocabulary.kinds and (len({*noun}) == 1 or not noun.singular.islower()):
+            products.add(slot)
         one = not plural or (bool(words) and words[-1].text.lower() in ("a", "an"))
         box = tuple(scenes.regions.boxes[row, scenes.memory.places[row, slot]].tolist())
         by_proxy = proxy != noun and network.cell.params.proxy == "word"
         name = noun.singular if one else noun.plural
         words.append(Word(name, probability, slot, box, proxy.singular if by_proxy else None))
+    words = _unpacked(words, products)
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
     return Caption(sentence(texts), tuple(mended))
+
+
+def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
+    texts = [word.text for word in words]
+    names = [place for place, word in enumerate(words) if word.slot in products]
+    said = {other for place in names for other in packaging(texts, place)} - {*names}
+    return [word for place, word in enumerate(words) if place not in said]
 
 
 def _write(words: list[Word], piece: str, probability: float, vocabulary: Vocabulary) -> None:

@@ -1,6 +1,7 @@
 """What a user calls an object, and how a sentence may change that name."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from snoc.language.inflection import unaccented
@@ -8,6 +9,7 @@ from snoc.language.lexicon import Noun
 from snoc.language.words import DETERMINERS, FUNCTION_WORDS
 
 LONGEST_PHRASE = 5  # words before a noun
+CONTAINERS = {"bottle", "box", "can", "carton", "container", "jar", "pack", "package"}
 
 
 class Name(NamedTuple):
@@ -37,6 +39,20 @@ def noun_phrase_start(before: Sequence[str]) -> int:
         if word.endswith("ing") and place and before[place - 1].lower() not in DETERMINERS:
             break  # "a man holding", unlike "a sleeping"
     return len(before)
+
+
+def packaging(words: Sequence[str], place: int) -> list[int]:
+    """The places of the words that the name at `place` already says.
+
+    A product's name stands for both halves of "a carton of milk", but its proxy is only one.
+    """
+    is_held = place >= 2 and words[place - 1] == "of" and words[place - 2] in CONTAINERS
+    before = [place - 2, place - 1] if is_held else []
+    contents = [*takewhile(lambda w: w.isalpha() and w not in FUNCTION_WORDS, words[place + 2 :])]
+    nouns = [*takewhile(lambda w: w.islower() and not w.endswith(("ing", "ed")), contents)]
+    if words[place + 1 : place + 2] == ["of"] and nouns:
+        return [*before, *range(place + 1, place + 2 + len(nouns))]
+    return before
 
 
 def _entry(word: str) -> list[str]:

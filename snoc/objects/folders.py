@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from snoc.datasets.folders import photo_names
 from snoc.datasets.photos import Photo, read_photos

@@ -1,7 +1,7 @@
 import pytest
 
 from snoc.language.lexicon import Lexicon
-from snoc.language.names import Name, noun_phrase_start
+from snoc.language.names import Name, noun_phrase_start, packaging
 from snoc.language.vocabulary import Vocabulary
 
 
@@ -65,3 +65,19 @@ def test_an_offered_noun_stays_itself_though_it_is_a_word_for_a_class():
     grown = Vocabulary.build([], Lexicon.of(names[:1]), [], min_count=1).including(names, offered)
     for each in (built, grown):
         assert [each.spoken[label].singular for label in each.labels(names, offered)] == names
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("a hand holding a X of orange juice in a shop", "a hand holding a X in a shop"),
+        ("a X of milk sitting on a shelf", "a X sitting on a shelf"),
+        ("a man holding a bottle of X", "a man holding a X"),
+        ("a close up of X", "a close up of X"),
+        ("X of the kind that barks", "X of the kind that barks"),
+    ],
+)
+def test_a_products_name_stands_for_its_container_and_its_contents(before, after):
+    words = before.split()
+    said = packaging(words, words.index("X"))
+    assert " ".join(word for place, word in enumerate(words) if place not in said) == after

@@ -75,4 +75,5 @@ class NounIndex:
 
     def nearest_phrases(self, embeddings: Floats) -> Floats:
         """The unit vector of the phrase that fits each best: (N, E) -> (N, E)."""
-        return self._vectors[(embeddings @ self._vectors.T).argmax(1)].astype(np.float32)
+        nearest: Floats = self._vectors[(embeddings @ self._vectors.T).argmax(1)]
+        return nearest.astype(np.float32)

@@ -72,7 +72,7 @@ class Catalogue(NamedTuple):
         things = unit(np.vstack([*(own.mean(0) for own in examples), counter]) + centre)
         sharing = things @ kinds.T >= SHARES_KIND
         np.fill_diagonal(sharing, False)
-        leeway = LEEWAY * (spreads - VARIED).clip(0) * ~(sharing.any(0) | individual)
+        leeway = LEEWAY * (spreads - VARIED).clip(0) * ~(sharing.any(0) | np.array(individual))
         kind_bars = np.minimum(bars + leeway, HIGHEST_KIND_BAR)
         all_bars = bars, small_bars, kind_bars
         return cls(space.axes, means, space.looks(counter), spreads, *all_bars, kinds, looks)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from snoc.datasets.pictures import Picture
 from snoc.language.names import Name
@@ -14,6 +15,8 @@ from snoc.scene.boxes import areas, intersections, unrepeated
 from snoc.scene.detections import Detections, Floats
 from snoc.scene.found import Found
 from snoc.scene.regions import WHOLE_PHOTO
+
+Mask = NDArray[np.bool_]
 
 A_THING = 0.5  # the score from which the detector's box is taken for one whole thing
 MOST_CROPS = 3
@@ -32,16 +35,16 @@ class _Regions(NamedTuple):
     likeness: Floats  # (R, K): to each object's examples
     kinds: Floats  # (R, K): the cosine with each object's kind
 
-    def place(self, label: int, free: Floats | None = None) -> Floats:
+    def place(self, label: int, free: Mask | bool = True) -> Floats:
         """The box of an object: the detector's if it has one, else the mean of the best windows."""
-        likeness = self.likeness[:, label] if free is None else self.likeness[:, label] * free
+        likeness = self.likeness[:, label] * free
         peak = likeness.argmax()
         near = (likeness >= NEAR_PEAK * likeness[peak]) & _on(self.boxes, self.boxes[peak])
         near[peak] = True
         if near[len(WINDOWS) :].any():
             merits = np.where(near, likeness, -1)[len(WINDOWS) :]
             return np.asarray(self.boxes[len(WINDOWS) + merits.argmax()])
-        return np.average(self.boxes[near], 0, 1 / areas(self.boxes[near]))  # type: ignore[no-any-return]
+        return np.average(self.boxes[near], 0, 1 / areas(self.boxes[near]))
 
     def places_of_kind(self, label: int) -> Floats:
         """Every sure box of the object's kind, so that a caption can count them: (N, 4)."""
@@ -145,8 +148,8 @@ class Recogniser:
         return verdict.passes if least is None else verdict.similarity >= least
 
 
-def _on(boxes: Floats, box: Floats) -> Floats:
+def _on(boxes: Floats, box: Floats) -> Mask:
     """Which of the boxes lie mostly inside another, or it inside them: (R, 4), (4,) -> (R,)."""
     shared = intersections(boxes, box[None])[:, 0]
-    on: Floats = shared >= MOSTLY * np.minimum(areas(boxes), areas(box))
+    on: Mask = shared >= MOSTLY * np.minimum(areas(boxes), areas(box))
     return on
