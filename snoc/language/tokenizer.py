@@ -1,6 +1,6 @@
 """Between a model's tokens and text. A tokenizer knows nothing of objects."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from snoc.language.words import words as words_of
@@ -9,7 +9,7 @@ PAD, START, END, UNKNOWN = range(4)  # the first tokens of every tokenizer
 SPECIAL = ["<pad>", "<start>", "<end>", "<unknown>"]
 
 
-class Tokenizer(Protocol):
+class Tokenizer(Hashable, Protocol):
     @property
     def pieces(self) -> Sequence[str]:
         """The text of each token: after a space if it starts a word, and empty if it has none."""

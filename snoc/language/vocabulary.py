@@ -95,8 +95,8 @@ class Vocabulary:
 
     def taught(self, given: Sequence[str | Name]) -> "Vocabulary":
         """With objects that a user asks for: novel, so that a caption names them, and as given."""
-        refuse_many(given, MAX_OBJECTS, "objects to teach or find")
         names = [Name(name) if isinstance(name, str) else name for name in given]
+        refuse_many([name.text for name in names], MAX_OBJECTS, "objects to teach or find")
         refuse_alike(name.text for name in names)
         own = {normalise(n.text): ObjectNames(n.text, (n.noun,)) for n in names if self._is_new(n)}
         vocabulary = self._with(self.lexicon.objects, own.values()).including(n.text for n in names)

@@ -18,6 +18,8 @@ from snoc.objects.recognition.views import MODEL, Views
 
 log = logging.getLogger(__name__)
 
+SAME_KIND = 0.5  # the usual similarity of two things of one kind
+
 
 def teach(
     lessons: Lessons,
@@ -28,6 +30,11 @@ def teach(
 ) -> Recogniser | ByExample:
     """A model's own `encoder` and its `background` serve where the image-text model cannot."""
     if _has_image_text(encoder):
+        if min_similarity is not None and min_similarity < SAME_KIND:
+            log.warning(
+                f"A least similarity of {min_similarity} names nearly anything of the same kind. "
+                "Leave it out (objects.min_similarity: null), and each object gets its own bar."
+            )
         views = Views()
         return Recogniser(*learn(lessons, views), views, detector.classes, min_similarity)
     if lessons.counter:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from snoc.decoding.spelling import spell
-from snoc.language.tokenizer import END, PAD, START
+from snoc.language.tokenizer import END, PAD, SPECIAL, START
 from snoc.language.words import sentence, words
 from snoc.memory.scenes import Scenes
 from snoc.models.batch import SceneBatch
@@ -43,7 +43,7 @@ class SelfCritical:
         for row, tokens in corpus.sentences:
             references[row].append(sentence(tokens))
         nouns = [form for noun in corpus.vocabulary.spoken for form in noun]
-        sayable = [*corpus.vocabulary.words, *nouns, "a an"]
+        sayable = [*SPECIAL, *network.tokenizer.pieces, *nouns, "a an"]
         with _REWARDS[params.self_critical.reward](list(references.values()), sayable) as reward:
             yield cls(network, corpus.scenes.take(list(references)), reward, params)
 

@@ -168,7 +168,7 @@ def test_own_photos_do_not_mix_with_a_presets_data_or_hold_the_workspace(tmp_pat
 
 def test_options_name_the_columns_and_novel_may_be_repeated(tmp_path, own):
     (table := tmp_path / "de.csv").write_text("Bild,Beschreibung\na.png,a cat")
-    with pytest.raises(SnocError, match="snoc init --image-column"):
+    with pytest.raises(SnocError, match="--image-column"):
         init(tmp_path / "work", own.images, table)
     columns = {"image_column": "Bild", "caption_column": "Beschreibung"}
     init(tmp_path / "work", own.images, table, novel=["bus, cat", "horse"], **columns)
