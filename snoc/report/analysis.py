@@ -1,11 +1,11 @@
-"""The causes and the ceilings of one run, as arrays for the page and as counts for a file."""
+"""The causes and the baselines of one run, as arrays for the page and as counts for a file."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from snoc.report.baseline import AREAS, SCORES, Evidence, baseline
 from snoc.report.causes import DETECTED, Outcome, Outcomes, outcomes
-from snoc.report.ceiling import AREAS, SCORES, Evidence, ceiling
 from snoc.report.params import ReportParams
 from snoc.report.run import JudgedSplit, Mask, Run
 from snoc.report.true_boxes import true_areas
@@ -19,21 +19,21 @@ class Analysis:
     run: Run
     test: JudgedSplit
     outcomes: dict[str, Outcomes]  # by model
-    ceilings: dict[str, dict[str, Any]]  # "detector" and "true_boxes", where they can be had
+    baselines: dict[str, dict[str, Any]]  # "detector" and "true_boxes", where they can be had
     shown: Mask | None  # (N, C) by the true boxes
 
     @classmethod
     def of(cls, run: Run, params: ReportParams) -> Self:
         val, test = JudgedSplit(run, "val"), JudgedSplit(run, "test")
-        ceilings, shown, resamples = {}, None, run.score.resamples
+        baselines, shown, resamples = {}, None, run.score.resamples
         if val.positive.any() and test.positive.any():
             detected = Evidence(val, val.confidence), Evidence(test, test.confidence)
-            ceilings["detector"] = ceiling(*detected, SCORES, resamples)
+            baselines["detector"] = baseline(*detected, SCORES, resamples)
             if params.true_boxes:
                 on_val, on_test = _true_evidence(run, params.true_boxes, val, test)
-                ceilings["true_boxes"] = ceiling(on_val, on_test, AREAS, resamples)
+                baselines["true_boxes"] = baseline(on_val, on_test, AREAS, resamples)
                 shown = on_test.strength > 0
-        return cls(run, test, {m.name: outcomes(m, test) for m in run.models}, ceilings, shown)
+        return cls(run, test, {m.name: outcomes(m, test) for m in run.models}, baselines, shown)
 
     def counts(self, model: str) -> dict[str, Any]:
         """How often each outcome occurs, over all objects and for each."""
@@ -53,7 +53,8 @@ class Analysis:
             "protocol": self.run.score.protocol,
             "detected_from": DETECTED,
             "causes": {model: self.counts(model) for model in self.outcomes},
-            "ceilings": self.ceilings,
+            "baselines": self.baselines,
+            "ceilings": self.baselines,  # their key in 0.1.0
         }
         FORMAT.write(path, content, indent=1)
 

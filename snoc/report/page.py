@@ -81,7 +81,7 @@ def _templates(analysis: Analysis, pictures: Pictures) -> Environment:
     templates.globals |= {
         "run": analysis.run,
         "test": analysis.test,
-        "ceilings": analysis.ceilings,
+        "baselines": analysis.baselines,
         "outcomes": [o for o in Outcome if any(o in own for own in analysis.outcomes.values())],
         "listed": analysis.run.objects[:MAX_ROWS],
         "pictures": pictures,

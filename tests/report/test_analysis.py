@@ -58,29 +58,29 @@ def test_the_scoring_protocol_decides_what_names_an_object(tmp_path):
     assert listing(analysed(strict)) == [("plural", "bus", "not_retrieved")]
 
 
-def test_the_ceilings_threshold_comes_from_val_though_test_prefers_a_lower_one(tmp_path):
-    ceiling = analysed(finished_run(tmp_path)).ceilings["detector"]
-    assert ceiling["threshold"] == 0.71
+def test_the_baselines_threshold_comes_from_val_though_test_prefers_a_lower_one(tmp_path):
+    baseline = analysed(finished_run(tmp_path)).baselines["detector"]
+    assert baseline["threshold"] == 0.71
     # Two of five buses are found. Both oranges are, and one that no reference names.
-    assert ceiling["objects"]["bus"]["f1"] == pytest.approx(100 * 4 / 7)
-    assert ceiling["objects"]["orange"]["f1"] == pytest.approx(80)
-    assert ceiling["f1"] == pytest.approx(68.571, abs=1e-3)
+    assert baseline["objects"]["bus"]["f1"] == pytest.approx(100 * 4 / 7)
+    assert baseline["objects"]["orange"]["f1"] == pytest.approx(80)
+    assert baseline["f1"] == pytest.approx(68.571, abs=1e-3)
 
 
-def test_a_captioner_that_names_all_it_finds_meets_the_ceiling_and_its_interval(tmp_path):
+def test_a_captioner_that_names_all_it_finds_meets_the_baseline_and_its_interval(tmp_path):
     names = {"named": "bus", "crowded": "orange", "ignored": "bus orange", "false": "orange"}
     run = finished_run(tmp_path, [c._replace(caption=names.get(c.name, "none")) for c in TEST])
-    ceiling, scores = analysed(run).ceilings["detector"], run.models[0].scores
-    assert ceiling["f1"] == scores["f1"]
-    assert ceiling["intervals"]["f1"] == scores["intervals"]["f1"]
+    baseline, scores = analysed(run).baselines["detector"], run.models[0].scores
+    assert baseline["f1"] == scores["f1"]
+    assert baseline["intervals"]["f1"] == scores["intervals"]["f1"]
 
 
-def test_there_is_no_ceiling_when_val_names_no_held_out_object(tmp_path):
+def test_there_is_no_baseline_when_val_names_no_held_out_object(tmp_path):
     run = finished_run(tmp_path, val=[Case("val", [BUS], ["a truck"])])
-    assert analysed(run).ceilings == {}
+    assert analysed(run).baselines == {}
 
 
-def test_the_file_has_the_counts_and_both_ceilings(tmp_path):
+def test_the_file_has_the_counts_and_both_baselines(tmp_path):
     bus, orange = {"bus": 50}, {"orange": 50}
     shown = {"val-bus": {"bus": 12}, "val-truck": {"bus": 8}, "val-orange": orange}
     shown |= dict.fromkeys(["named", "unseen", "faint", "doubtful", "unjudged"], bus)
@@ -98,6 +98,7 @@ def test_the_file_has_the_counts_and_both_ceilings(tmp_path):
         "false_mention": 0,
     }
     assert saved["causes"]["snoc"]["false_mentions_with_a_true_box"] == 1
-    assert saved["ceilings"]["detector"]["threshold"] == 0.71
-    assert saved["ceilings"]["true_boxes"]["threshold"] == 0.01
-    assert saved["ceilings"]["true_boxes"]["f1"] == pytest.approx(90)
+    assert saved["baselines"]["detector"]["threshold"] == 0.71
+    assert saved["baselines"]["true_boxes"]["threshold"] == 0.01
+    assert saved["baselines"]["true_boxes"]["f1"] == pytest.approx(90)
+    assert saved["ceilings"] == saved["baselines"]  # as programs written for 0.1.0 read them

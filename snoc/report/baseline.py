@@ -1,4 +1,4 @@
-"""The F1 of naming an object whenever it is found, which is what seeing alone allows."""
+"""The F1 of naming an object whenever it is found: a bare threshold, with no captioner."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -22,14 +22,14 @@ class Evidence(NamedTuple):
         """Times 100: over all objects, and of each."""
         split = self.split
         found = (self.strength > 0) & (self.strength >= np.float32(threshold))
-        # In the order of the ids, as in `Scorer`, so that a ceiling meets the models' resamples.
+        # In the order of the ids, as in `Scorer`, so that a baseline meets the models' resamples.
         order = np.argsort(np.array([str(id) for id in split.ids]))
         sample = Sample.draw(order[split.scored[order]], resamples)
         mean, objects = ObjectTally(split.objects, split.positive, found).scores(sample)
         return 100 * mean, {name: 100 * np.asarray(own["f1"]) for name, own in objects.items()}
 
 
-def ceiling(
+def baseline(
     val: Evidence, test: Evidence, thresholds: Sequence[float], resamples: int
 ) -> dict[str, Any]:
     """F1 on test at the threshold that is best on val, under the keys of a summary of `Scores`."""
