@@ -29,7 +29,10 @@ def evaluate(
     params: ScoreParams,
     pretrained: bool = False,
 ) -> dict[str, dict[str, Any]]:
-    """By model, then by split. Val gets F1 and CIDEr alone, and a photo needs a reference."""
+    """By model, then by split. Val gets F1 and CIDEr alone, and a photo needs a reference.
+
+    Each model after the first has its paired test against the first, under "against".
+    """
     names = vocabulary.lexicon.names
     novel = [names[label] for label in held_out]
     others = {*vocabulary.novel, *vocabulary.offered}
@@ -40,8 +43,10 @@ def evaluate(
         own = params if split == "test" else to_tune_by
         scorer = Scorer(own, novel, seen, vocabulary.lexicon, pretrained=pretrained)
         systems = [{id: r[id] for id in r if references[id]} for r in results.values()]
-        for model, scored in zip(results, scorer.score(references, *systems), strict=True):
-            scores.setdefault(model, {})[split] = scored.summary()
+        first, *later = scorer.score(references, *systems)
+        summaries = [first.summary(), *(s.summary() | {"against": s.against(first)} for s in later)]
+        for model, summary in zip(results, summaries, strict=True):
+            scores.setdefault(model, {})[split] = summary
     return scores
 
 
