@@ -38,7 +38,8 @@ def measure_speed(model: str, photos: Sequence[Path]) -> None:
         cache = Path(folder)
         first = timed(snoc, photos[:1], cache)
         print(f"  snoc's first use: {first.done[0]:.1f} s, peak {first.peak_mb:.0f} MB", flush=True)
-        shutil.rmtree(cache / "extraction")  # The networks that it converted stay.
+        for of_photos in ("extraction", "captions"):  # The networks that it converted stay.
+            shutil.rmtree(cache / of_photos)
         ours = timed(snoc, photos, cache)
         plain = timed(["benchmarks.general.loops", model], photos, cache)
     print(f"  the plain loop: {plain.against(plain)}")
