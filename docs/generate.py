@@ -15,15 +15,13 @@ from snoc.workspace.template import defaults, meaning, spelt
 
 DOCS = Path(__file__).parent
 
-_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
-
 PARAMETERS = """# Parameters
 
-Edit one in `params.yaml`, or try it with `dvc exp run -S memory.size=6`. A workspace on your own
-photos starts from the defaults, and the last column is what the demo sets instead. `pipeline/none`
-stands for a file that is not used. `make docs` writes this page from each package's `params.py`.
+Edit a parameter in `params.yaml`, or try a value with `dvc exp run -S memory.size=6`. A workspace on
+your own photos starts from the defaults, and the demo changes those that are marked. `pipeline/none`
+stands for a file that is not used. `make docs` writes this page from the code.
 """
-TABLE = "| Name | Meaning | Range | Default | Demo |\n| --- | --- | --- | --- | --- |"
+TABLE = "| Name | Default | Meaning and range |\n| --- | --- | --- |"
 COMMANDS = """# Commands
 
 Results go to standard output; progress and warnings go to standard error. A mistake ends with one
@@ -44,13 +42,21 @@ def _rows(section: type[Section], demo: Mapping[str, Any], prefix: str) -> Itera
             if not prefix:
                 yield f"\n## {name}\n\n{TABLE}"
             if comment:
-                yield _row(f"**{prefix}{name}**", comment, "", "", "")
+                yield _row(f"**{prefix}{name}**", "", comment)
             yield from _rows(inner, demo[name], f"{prefix}{name}.")
         else:
-            bounds = [f"{sign} {schema[key]:,}" for key, sign in _BOUNDS.items() if key in schema]
             default, shown = (f"`{spelt(t[name])}`" if name in t else "" for t in (usual, demo))
-            differing = "" if shown == default else shown
-            yield _row(f"`{prefix}{name}`", comment, ", ".join(bounds), default, differing)
+            values = default if shown == default else f"{default} (demo: {shown})".strip()
+            yield _row(f"`{prefix}{name}`", values, f"{comment} {_range(schema)}".strip())
+
+
+def _range(schema: Mapping[str, Any]) -> str:
+    """As an interval, such as `[0, 1)`."""
+    schema = schema.get("anyOf", [schema])[0]  # The other choice is null.
+    low = schema.get("minimum", schema.get("exclusiveMinimum"))
+    high = schema.get("maximum", schema.get("exclusiveMaximum", "∞"))
+    opening, closing = "[" if "minimum" in schema else "(", "]" if "maximum" in schema else ")"
+    return "" if low is None else f"`{opening}{low}, {high}{closing}`"
 
 
 def _row(*cells: str) -> str:

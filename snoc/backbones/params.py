@@ -11,20 +11,20 @@ Precision = Literal["fast", "exact"]
 
 
 class EncoderParams(Section):
-    # tokens are a vision-language model's; colours has no network, and suits drawings
+    # the library that runs the encoder
     backend: Literal["transformers", "timm", "vgg16", "tokens", "colours"] = "transformers"
-    name: str = "facebook/dinov2-small"  # on the hub or in timm, or a local folder
-    revision: str = "main"  # of a hub model
+    name: str = "facebook/dinov2-small"  # a hub id, a timm name or a local folder
+    revision: str = "main"  # the hub model's branch or commit
     weights: Path | None = None  # a local file in place of the published weights
     size: int = Field(224, ge=32, le=2048)  # the photo is resized to a square of this side
     precision: Precision = "fast"
 
 
 class DetectorParams(Section):
-    # with coco, boxes come from a file
+    # coco reads boxes from a file
     backend: Literal["detr", "owlvit", "torchvision", "detectron2", "coco", "classifier"] = "detr"
-    name: str = "facebook/detr-resnet-50"  # on the hub, in torchvision or in detectron2's zoo
-    revision: str = "main"  # of a hub model
+    name: str = "facebook/detr-resnet-50"  # a hub id, or a name in torchvision or detectron2's zoo
+    revision: str = "main"  # the hub model's branch or commit
     # detectron2's config, or the COCO file that a results file refers to
     config: Path | None = None
     weights: Path | None = None  # a local file in place of the published weights
@@ -32,10 +32,10 @@ class DetectorParams(Section):
     classes: tuple[str, ...] | None = Field(None, min_length=1)
     boxes: Path | None = None  # COCO annotations or results, for backend coco
     objects: Path | None = None  # taught objects that join its classes
-    nouns: bool = False  # also look the whole photo up among some 1,900 everyday nouns
-    noun_list: Path | None = None  # more such nouns, one a line
+    nouns: bool = False  # also look the whole photo up in the list of everyday nouns
+    noun_list: Path | None = None  # a file of more nouns, one per line
     size: int = Field(480, ge=32, le=2048)  # the short side that the photo is resized to
-    max_size: int = Field(640, ge=32, le=4096)  # the limit of its long side
+    max_size: int = Field(640, ge=32, le=4096)  # the limit of the long side
     top: int = Field(20, ge=1, le=100)  # boxes kept for each photo
     precision: Precision = "fast"  # OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 

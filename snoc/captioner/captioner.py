@@ -60,7 +60,7 @@ class Captioner:
         """`model` is "general" (the default), "small" or a model's folder, which nothing changes.
 
         `objects` has example photos of new objects: a folder of folders, or photos by name.
-        Each has a bar of its own, unless `min_similarity` sets one for all. `find` names objects
+        Each has its own threshold, unless `min_similarity` sets one for all. `find` names objects
         to look for, and `subject` is the name of every photo's main thing.
         Another `detector` may take the place of the model's own, and know other classes.
         `nouns` switches the list of everyday nouns on or off, or is a file of more nouns.

@@ -36,7 +36,7 @@ def caption(
         list[str] | None, Option(metavar="NAME", help="Look for an object by name; repeatable.")
     ] = None,
     min_similarity: Annotated[
-        float | None, Option(min=0, max=1, help="One bar for all --objects, in place of their own.")
+        float | None, Option(min=0, max=1, help="One cosine threshold for all --objects.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a photo.")] = False,
     explain: Annotated[bool, Option("--explain", help="Say where each word came from.")] = False,

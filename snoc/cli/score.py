@@ -36,7 +36,7 @@ def score(
         Path | None, Option(help="Ids or file names, one a line, of photos to score apart as well.")
     ] = None,
     resamples: Annotated[
-        int, Option(min=0, max=100_000, help="Of the bootstrap; 0 for no intervals.")
+        int, Option(min=0, max=100_000, help="Bootstrap resamples; 0 for no intervals.")
     ] = _DEFAULT.resamples,
     pretrained: Annotated[
         bool,

@@ -12,8 +12,8 @@ from snoc.runtime.section import Section
 class SourceParams(Section):
     """Each list is a `foreach` of dvc.yaml, where an empty one switches its stage off."""
 
-    draw: tuple[Literal["demo"], ...] = Field((), max_length=1)  # [demo] draws into data/demo
-    scenes: int = Field(160, ge=40, le=100_000)  # how many
+    draw: tuple[Literal["demo"], ...] = Field((), max_length=1)  # [demo] draws the demo's scenes
+    scenes: int = Field(160, ge=40, le=100_000)  # how many scenes are drawn
     # [coco-5k] or [coco] fetches that into data/coco
     download: tuple[Literal["coco-5k", "coco"], ...] = Field((), max_length=1)
     # a COCO folder that you already have; only what it lacks is downloaded
@@ -24,12 +24,13 @@ class DataParams(Section):
     images: Path  # a folder of photos, searched at any depth
     donors: Path | None = None  # photos of novel objects without captions, for FDM
     on_bad_image: Literal["fail", "skip"] = "fail"  # what an unreadable photo does
-    captions: Path  # COCO or Karpathy JSON, JSON Lines, a Flickr token file, CSV or TSV
-    columns: Columns = Columns()  # of a table of captions; null finds the usual names
-    splits: Path | None = None  # train.txt, val.txt and test.txt; without it, split by a hash
-    val_share: float = Field(0.1, gt=0, lt=0.5)  # of the hash split
-    test_share: float = Field(0.1, gt=0, lt=0.5)  # of the hash split
-    split_seed: int = 0  # of the hash split
-    novel: tuple[str, ...] = ()  # held out of training on purpose, and scored
-    hold_out_by: Literal["names", "dcc-split"] = "names"  # any name, or DCC's lists
+    captions: Path  # a captions file, or a folder of text files
+    columns: Columns = Columns()  # column names in a table of captions; null finds the usual ones
+    splits: Path | None = None  # a folder with train.txt, val.txt and test.txt
+    val_share: float = Field(0.1, gt=0, lt=0.5)  # val's share, if no split is given
+    test_share: float = Field(0.1, gt=0, lt=0.5)  # test's share, if no split is given
+    split_seed: int = 0  # the seed of that automatic split
+    novel: tuple[str, ...] = ()  # objects to hold out of training, and to score
+    # drop captions by any name of an object, or by DCC's lists
+    hold_out_by: Literal["names", "dcc-split"] = "names"
     min_count: int = Field(4, ge=1)  # a rarer word is unknown, and a rarer object is novel

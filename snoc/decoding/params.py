@@ -6,8 +6,8 @@ from snoc.runtime.section import Section
 
 
 class DecodeParams(Section):
-    beam: int = Field(6, ge=1, le=100)  # 1 is greedy
-    max_length: int = Field(20, ge=1, le=200)  # tokens in a caption
+    beam: int = Field(6, ge=1, le=100)  # the beam size; 1 is greedy
+    max_length: int = Field(20, ge=1, le=200)  # the most tokens in a caption
     # a sentence's score is divided by its length to this power
     length_penalty: float = Field(1.0, ge=0, le=5)
     no_repeats: bool = True  # no object or other content word comes twice in a caption
@@ -15,8 +15,8 @@ class DecodeParams(Section):
     novel_bonus: float = Field(1.0, ge=0, le=20)
     constrain: bool = True  # a caption must name the novel objects that the detector is sure of
     max_constraints: int = Field(2, ge=1, le=4)  # the most objects that one caption must name
-    min_score: float = Field(0.95, ge=0, le=1)  # of a box that becomes a constraint
-    min_area: float = Field(0.01, ge=0, le=1)  # its least share of the photo
-    # at which its object may be named; at 0 a constraint is always met
+    min_score: float = Field(0.95, ge=0, le=1)  # the least score of a box that becomes a constraint
+    min_area: float = Field(0.01, ge=0, le=1)  # the least share of the photo that such a box covers
+    # a constraint is met only where its word is this likely
     min_probability: float = Field(0.1, ge=0, le=1)
-    half_precision: bool = True  # on a GPU
+    half_precision: bool = True  # decode in 16 bits on a GPU

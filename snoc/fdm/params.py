@@ -12,39 +12,41 @@ from snoc.runtime.section import Section
 
 class ConfusionParams(Section):
     k: int = Field(3, ge=1)  # seen objects kept for each novel one
-    look_alikes: int = Field(3, ge=1)  # the classes most alike, among which mistakes count
-    min_score: float = Field(0.7, ge=0, le=1)  # of a box that makes a photo count
-    smoothing: int = Field(1, ge=0)  # added to each look-alike's count, as cases are few
+    look_alikes: int = Field(3, ge=1)  # mistakes count among this many most similar classes
+    min_score: float = Field(0.7, ge=0, le=1)  # the least score of a box that makes a photo count
+    smoothing: int = Field(1, ge=0)  # added to the count of each similar class
     size_ratio: float = Field(10.0, ge=1)  # a class this many times larger or smaller is out
     # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]
     fixed: tuple[Annotated[str, StringConstraints(pattern=r"^[^:]+:[^:]+$")], ...] = ()
 
 
 class AttributeParams(Section):
-    visual_genome: Path | None = None  # its folder; without it, they come from the captions
-    min_score: float = Field(0.7, ge=0, le=1)  # of a box that a caption's attributes go to
+    # Visual Genome's folder; else attributes come from the captions
+    visual_genome: Path | None = None
+    min_score: float = Field(0.7, ge=0, le=1)  # the least score of a box that gets attributes
     min_count: int = Field(20, ge=1)  # regions that an attribute needs
-    width: int = Field(256, ge=1)  # of the classifier's hidden layer
-    epochs: int = Field(20, ge=1)  # over the described regions
+    width: int = Field(256, ge=1)  # the width of the classifier's hidden layer
+    epochs: int = Field(20, ge=1)  # passes over the described regions
 
 
 class AugmentParams(Section):
-    pairs: int = Field(100, ge=0)  # deformed photos for each novel object
+    pairs: int = Field(100, ge=0)  # made-up training photos for each novel object
     hosts: float = Field(0.5, gt=0, le=1)  # the share of photos, most alike first, that take donors
-    donors: int = Field(100, ge=1)  # regions for each novel object
-    min_score: float = Field(0.9, ge=0, le=1)  # of the boxes that are swapped
+    donors: int = Field(100, ge=1)  # donor regions for each novel object
+    min_score: float = Field(0.9, ge=0, le=1)  # the least score of a swapped box
     # rebuilt from an edited graph, or one word swapped
     sentences: Literal["graph", "replace"] = "graph"
-    attribute_probability: float = Field(0.3, gt=0, le=1)  # from which one is written
+    # the least probability of a written attribute
+    attribute_probability: float = Field(0.3, gt=0, le=1)
 
 
 class FdmParams(Section):
     enabled: bool = True  # false switches the whole branch off
-    base_epochs: int = Field(3, ge=1)  # of the plain captioner whose mistakes are counted
+    base_epochs: int = Field(3, ge=1)  # epochs of the plain captioner whose mistakes are counted
     confusion: ConfusionParams = ConfusionParams()
     attributes: AttributeParams = AttributeParams()
     writer: WriterParams = WriterParams()  # the graph-to-sentence decoder
     augment: AugmentParams = AugmentParams()
-    cell: CellName = "switchable"  # of the captioner that trains on the pairs
+    cell: CellName = "switchable"  # the decoder that trains on the pairs
     # the donor's weight in the global feature, in units of the box's share
     global_mix: float = Field(2.0, ge=0)

@@ -6,13 +6,13 @@ from snoc.runtime.section import Section
 
 
 class PrototypeParams(Section):
-    min_score: float = Field(0.7, ge=0, le=1)  # of the boxes that are averaged
+    min_score: float = Field(0.7, ge=0, le=1)  # the least score of a box that is averaged
     centre: bool = True  # subtract the mean prototype before the cosine
 
 
 class MemoryParams(Section):
-    size: int = Field(4, ge=0, le=100)  # slots
-    min_score: float = Field(0.6, ge=0, le=1)  # of a box that fills one
+    size: int = Field(4, ge=0, le=100)  # the number of slots
+    min_score: float = Field(0.6, ge=0, le=1)  # the least score of a box that fills a slot
     one_per_class: bool = True  # one slot for all things of a class, with their count
     # seen classes that get no slot: captions say "man" or "girl"
     leave_out: tuple[str, ...] = ("person",)

@@ -14,15 +14,16 @@ WITH_A_SWITCH = ("switchable", "pretrained")
 class ModelParams(Section):
     cell: CellName = "switchable"
     rnn: Literal["lstm", "gru"] = "lstm"
-    width: int = Field(256, ge=8, le=8192)  # of the embeddings and the hidden state
-    dropout: float = Field(0.45, ge=0, lt=1)  # of the hidden state; half as much of the words
-    feature_dropout: float = Field(0.1, ge=0, lt=1)  # of the photo's features
-    # a hub model to start them from, such as google-bert/bert-base-uncased
-    embeddings: str | None = None
+    width: int = Field(256, ge=8, le=8192)  # the size of the embeddings and the hidden state
+    # the hidden state's dropout rate; words get half of it
+    dropout: float = Field(0.45, ge=0, lt=1)
+    feature_dropout: float = Field(0.1, ge=0, lt=1)  # the dropout rate of the photo's features
+    embeddings: str | None = None  # a hub model, such as BERT, that the word embeddings start from
     context: bool = True  # show the photo and the memory at every step, not only at the first
     attend: bool = True  # attend to all regions when generating a word
-    addressing: Literal["described", "feature", "random"] = "described"  # feature is the paper's
+    # how a slot is chosen; feature is the paper's way
+    addressing: Literal["described", "feature", "random"] = "described"
     # what stands for a retrieved object; DNOC has a placeholder
     proxy: Literal["word", "placeholder"] = "word"
-    rank: int = Field(16, ge=1, le=256)  # of the pretrained cell's LoRA adapter
+    rank: int = Field(16, ge=1, le=256)  # the rank of the pretrained cell's LoRA adapter
     adapter: Path | None = None  # a model folder whose adapter the pretrained cell tunes further

@@ -32,7 +32,7 @@ class Background(NamedTuple):
         centre, axes = cls.of(sample.mean(0), sample - sample.mean(0))
         return cls(centre, axes[:AXES])
 
-    def looks(self, features: Floats) -> Floats:
+    def whitened(self, features: Floats) -> Floats:
         """Unit vectors whose inner product says how alike two regions are: (R, D) -> (R, D)."""
         deviations = features - self.centre
         return unit(deviations - deviations @ self.axes.T @ self.axes)

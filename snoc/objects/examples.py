@@ -9,7 +9,7 @@ import numpy as np
 from snoc.datasets.pictures import Picture
 from snoc.extraction.maps import CachedMaps
 from snoc.objects.background import Background
-from snoc.scene.boxes import areas, unrepeated
+from snoc.scene.boxes import areas, non_max_suppression
 from snoc.scene.detections import Detections, Floats, Ints
 from snoc.scene.found import Found
 from snoc.scene.regions import padded
@@ -27,7 +27,7 @@ class Candidates(NamedTuple):
     """Where an object may be in a photo: the detector's R boxes, then W windows."""
 
     boxes: Floats  # (R + W, 4)
-    looks: Floats  # (R + W, D)
+    embeddings: Floats  # (R + W, D)
     scores: Floats  # (R + W,): the detector's, and 0 for a window
     labels: Ints  # (R + W,): the detector's
 
@@ -37,7 +37,7 @@ class Candidates(NamedTuple):
     ) -> "Candidates":
         boxes, features = maps.candidates(photo, detected.boxes)
         scores, labels = padded(detected.scores, len(boxes)), padded(detected.labels, len(boxes))
-        return cls(boxes, background.looks(features), scores, labels)
+        return cls(boxes, background.whitened(features), scores, labels)
 
     @property
     def priors(self) -> Floats:
@@ -49,7 +49,7 @@ class Candidates(NamedTuple):
 @dataclass(frozen=True)
 class ByExample:
     names: list[str]
-    looks: Floats  # (K, D): what each object's examples have in common
+    embeddings: Floats  # (K, D): what each object's examples have in common
     taken_for: list[list[int]]  # the labels that the detector gave to each object's examples
     background: Background
     min_similarity: float
@@ -61,7 +61,7 @@ class ByExample:
 
     def _find(self, photo: Picture, detected: Detections) -> Found:
         candidates = Candidates.of(photo, detected, self.network, self.background)
-        products, rows = search(candidates.looks, self.looks, 1)
+        products, rows = search(candidates.embeddings, self.embeddings, 1)
         similarities, objects = products[:, 0], rows[:, 0]
         pairs = zip(candidates.labels.tolist(), objects.tolist(), strict=True)
         support = candidates.scores * [label in self.taken_for[place] for label, place in pairs]
@@ -75,6 +75,6 @@ class ByExample:
             things = matches[candidates.scores[matches] >= A_THING]
             kept += {matches[merits[matches].argmax()], *things}
         places = np.array(kept, np.intp)
-        places = places[unrepeated(candidates.boxes[places], merits[places], len(places))]
+        places = places[non_max_suppression(candidates.boxes[places], merits[places], len(places))]
         found = Found.unrivalled(candidates.boxes, margins, objects, similarities.clip(0, 1))
         return found.take(places).sure()

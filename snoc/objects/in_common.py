@@ -35,22 +35,22 @@ class Teacher:
 
     def teach(self, examples: Mapping[str, Iterable[Picture]], min_similarity: float) -> ByExample:
         objects = progress(examples.items(), "teach", "object")
-        looks, taken_for = zip(*(self._learn(*given) for given in objects), strict=True)
-        learnt = list(examples), np.stack(looks), list(taken_for), self.background
+        embeddings, taken_for = zip(*(self._learn(*given) for given in objects), strict=True)
+        learnt = list(examples), np.stack(embeddings), list(taken_for), self.background
         return ByExample(*learnt, min_similarity, self.maps)
 
     def _learn(self, name: str, examples: Iterable[Picture]) -> tuple[Floats, list[int]]:
-        """The mean look of the object's regions (D,), and the classes that they were taken for."""
+        """The mean embedding of its regions (D,), and the classes that they were taken for."""
         photos = list({photo.sha256: photo for photo in examples}.values())
         regions = self._regions(photos)
-        agreement = _agreement(regions.looks)
+        agreement = _agreement(regions.embeddings)
         if agreement.mean() < UNRELATED:
             refuse_unrelated(name, len(photos))
         kept = agreement >= UNRELATED / 2
         strays = [photos[place].name or f"#{place + 1}" for place in np.flatnonzero(~kept)]
         warn_of_strays(name, strays)
         labels = np.unique(regions.labels[kept & (regions.scores > 0)])
-        return _gain(kept.sum()) * unit(regions.looks[kept].mean(0)), labels.tolist()
+        return _gain(kept.sum()) * unit(regions.embeddings[kept].mean(0)), labels.tolist()
 
     def _regions(self, photos: Sequence[Picture]) -> Candidates:
         """Cached, since each command teaches anew and may have hundreds of objects."""
@@ -86,14 +86,18 @@ def in_common(photos: Sequence[Candidates]) -> Candidates:
     choices = []
     for place, photo in enumerate(photos):
         partners = [*photos[place + 1 :], *photos[:place]][:PARTNERS]
-        echoes = sum((photo.looks @ other.looks.T).max(1) / len(partners) for other in partners)
+        echoes = sum(
+            (photo.embeddings @ other.embeddings.T).max(1) / len(partners) for other in partners
+        )
         choices.append((echoes + photo.priors).argmax())
-    looks = np.stack([photo.looks[choice] for photo, choice in zip(photos, choices, strict=True)])
+    embeddings = np.stack(
+        [photo.embeddings[choice] for photo, choice in zip(photos, choices, strict=True)]
+    )
     for _ in range(ROUNDS):
         for place, photo in enumerate(photos):
-            others = unit(looks.sum(0) - looks[place])
-            choices[place] = (photo.looks @ others + photo.priors).argmax()
-            looks[place] = photo.looks[choices[place]]
+            others = unit(embeddings.sum(0) - embeddings[place])
+            choices[place] = (photo.embeddings @ others + photo.priors).argmax()
+            embeddings[place] = photo.embeddings[choices[place]]
     return Candidates._make(
         np.stack([values[choice] for values, choice in zip(field, choices, strict=True)])
         for field in zip(*photos, strict=True)
@@ -106,9 +110,9 @@ def _gain(examples: int) -> float:
     return math.sqrt(quirky / usual)
 
 
-def _agreement(looks: Floats) -> Floats:
+def _agreement(embeddings: Floats) -> Floats:
     """The mean similarity of each to the others: (N, D) -> (N,)."""
-    if len(looks) == 1:
+    if len(embeddings) == 1:
         return np.ones(1)
-    agreement: Floats = ((looks @ looks.T).sum(1) - 1) / (len(looks) - 1)
+    agreement: Floats = ((embeddings @ embeddings.T).sum(1) - 1) / (len(embeddings) - 1)
     return agreement

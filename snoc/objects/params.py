@@ -7,14 +7,15 @@ from pydantic import Field
 
 from snoc.runtime.section import Section
 
-MIN_SIMILARITY = 0.34  # of a match in a model's own feature map, which has no other bar
+MIN_SIMILARITY = 0.34  # of a match in a model's own feature map, which has no other threshold
 
 
 class ObjectParams(Section):
     """`teach` is a `foreach` of dvc.yaml, where an empty one switches its stages off."""
 
-    teach: tuple[Literal["examples"], ...] = Field((), max_length=1)  # [examples] learns them
+    # [examples] switches teaching on
+    teach: tuple[Literal["examples"], ...] = Field((), max_length=1)
     folder: Path | None = None  # a folder of photos for each object, named as the object is
-    aside: float = Field(0.25, ge=0, le=0.5)  # the share of photos that only scores them
+    aside: float = Field(0.25, ge=0, le=0.5)  # the share of examples that is held out for scoring
     replace: bool = False  # true: they are the only classes, and the detector only proposes boxes
-    min_similarity: float | None = Field(None, gt=0, lt=1)  # one bar in place of each object's own
+    min_similarity: float | None = Field(None, gt=0, lt=1)  # one cosine threshold for all objects

@@ -37,10 +37,11 @@ class TaughtObjects:
         }
         if isinstance(finder, Recogniser):
             arrays = finder.catalogue._asdict()
+            arrays["looks"] = arrays.pop("region_means")
             description["given"] = [name._asdict() for name in finder.given]
         else:
             assert self.encoder
-            arrays = {"looks": finder.looks, **finder.background._asdict()}
+            arrays = {"looks": finder.embeddings, **finder.background._asdict()}
             revision = finder.network.fingerprint.get("revision", self.encoder.revision)
             encoder = self.encoder.model_copy(update={"revision": revision})
             description["encoder"] = packed(encoder, "encoder", folder)
@@ -56,11 +57,12 @@ class TaughtObjects:
         try:
             least, replace = content["min_similarity"], content["replace"]
             if "given" in content:
+                arrays["region_means"] = arrays.pop("looks")
                 given, catalogue = [Name(**name) for name in content["given"]], Catalogue(**arrays)
                 return cls(Recogniser(given, catalogue, Views(), classes, least), None, replace)
             encoder = EncoderParams(**unpacked(content["encoder"], "encoder", folder))
-            looks, maps = arrays.pop("looks"), CachedMaps(make_encoder(encoder))
-            learnt = content["names"], looks, content["taken_for"], Background(**arrays)
+            embeddings, maps = arrays.pop("looks"), CachedMaps(make_encoder(encoder))
+            learnt = content["names"], embeddings, content["taken_for"], Background(**arrays)
             return cls(ByExample(*learnt, least, maps), encoder, replace)
         except (KeyError, TypeError, AttributeError, ValueError):
             raise DamagedError(folder / "objects.json", "is damaged.") from None

@@ -27,8 +27,8 @@ def intersections(first: Floats, second: Floats) -> Floats:
     return shares
 
 
-def unrepeated(boxes: Floats, merits: Floats, limit: int) -> Ints:
-    """Non-maximum suppression: the places of the best boxes, each on a region of its own."""
+def non_max_suppression(boxes: Floats, merits: Floats, limit: int) -> Ints:
+    """The places of the best boxes, each on a region of its own."""
     remaining = np.argsort(-merits, kind="stable")
     kept: list[int] = []
     while len(remaining) and len(kept) < limit:

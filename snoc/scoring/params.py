@@ -14,7 +14,7 @@ HELD_OUT = ("bottle", "bus", "couch", "microwave", "pizza", "racket", "suitcase"
 
 
 class ScoreParams(Section):
-    protocol: NamingProtocol = "snoc"  # what names an object in F1
-    # on the test split; spice can be added
+    protocol: NamingProtocol = "snoc"  # which words count as naming an object
+    # what to compute on the test split; spice can be added
     metrics: tuple[Metric, ...] = Field(("f1", "bleu", "meteor", "rouge_l", "cider"), min_length=1)
-    resamples: int = Field(1000, ge=0, le=100_000)  # of the bootstrap intervals
+    resamples: int = Field(1000, ge=0, le=100_000)  # the number of bootstrap resamples

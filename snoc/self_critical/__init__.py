@@ -13,7 +13,7 @@ def fine_tune(network: Network, corpus: Corpus, params: TrainParams, seed: int) 
     if not (tuning := params.self_critical).epochs:
         return []
     plan = Plan.of(params, seed)._replace(
-        epochs=tuning.epochs, lr=tuning.lr, cosine=False, weight_decay=0, shrinkage=0
+        epochs=tuning.epochs, lr=tuning.lr, cosine=False, weight_decay=0, decoupled_weight_decay=0
     )
     checkpoint = checkpoint_of(network, corpus, [SelfCritical.name, params.model_dump(), seed])
     with SelfCritical.on(network, corpus, params) as critic:

@@ -31,7 +31,7 @@ class Plan(NamedTuple):
     lr: float
     cosine: bool
     weight_decay: float
-    shrinkage: float
+    decoupled_weight_decay: float
     clip: float
     seed: int
     half_precision: bool  # on a GPU
@@ -39,6 +39,8 @@ class Plan(NamedTuple):
     @classmethod
     def of(cls, params: TrainParams, seed: int) -> "Plan":
         shared = params.model_dump(include=set(cls._fields))
+        if params.shrinkage is not None:
+            shared["decoupled_weight_decay"] = params.shrinkage
         return cls(**shared, cosine=params.schedule == "cosine", seed=seed)
 
     def rate(self, done: float) -> float:
@@ -76,7 +78,7 @@ def optimise(model: Cell, objective: Objective, plan: Plan, checkpoint: Path) ->
         rate = optimiser.param_groups[0]["lr"] = plan.rate((step + 0.5) / (plan.epochs * steps))
         stepper.backward(*next(batches))
         for weights in trained:  # AdamW's decay, beside the L2 penalty of the papers
-            weights.data.mul_(1 - rate * plan.shrinkage)
+            weights.data.mul_(1 - rate * plan.decoupled_weight_decay)
         stepper.step()
         if index == steps - 1:
             model.eval()

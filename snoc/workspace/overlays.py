@@ -52,6 +52,7 @@ def overlaid(path: Path, changes: Iterable[Mapping[str, Any]]) -> Any:
     tree = read_yaml(path) if path.exists() else YAML().load(demo_params())
     if not isinstance(tree, dict):
         raise SnocError(f"{path} holds no parameters. Restore it, or delete it and `snoc init .`")
+    _rename(tree)
     _fill(tree, _as_without_them(tree))
     _fill(tree, defaults())
     for change in changes:
@@ -70,12 +71,19 @@ def write_params(tree: Any, path: Path) -> None:
         yaml.dump(tree, scratch)
 
 
+def _rename(tree: Mapping[str, Any]) -> None:
+    """The former name stays as a null, since `dvc exp run -S` sets only what the file has."""
+    train = tree.get("train")
+    if isinstance(train, dict) and train.get("shrinkage") is not None:
+        train["decoupled_weight_decay"], train["shrinkage"] = train["shrinkage"], None
+
+
 def _as_without_them(tree: Mapping[str, Any]) -> dict[str, Any]:
     """Values of newer parameters at which an older workspace's experiment stays what it was."""
     model = tree["model"] if isinstance(tree.get("model"), dict) else {}
     return {
         "model": {"feature_dropout": model.get("dropout", defaults()["model"]["dropout"])},
-        "train": {"shrinkage": 0.0},
+        "train": {"decoupled_weight_decay": 0.0},
         "fdm": {"confusion": {"smoothing": 0, "size_ratio": 1e6}, "augment": {"hosts": 1.0}},
     }
 

@@ -29,7 +29,7 @@ Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Params(Section):
-    seed: int = Field(0, ge=0, lt=2**32)  # of first weights, dropout, batches and pairs
+    seed: int = Field(0, ge=0, lt=2**32)  # seeds weights, dropout, batches and pairs
     source: SourceParams  # data that a stage makes; with both lists empty, `data` names your own
     data: DataParams
     # classes that are known by example; `snoc init --objects DIR` sets them up

@@ -43,8 +43,8 @@ def test_the_generated_pages_are_up_to_date():
 
 
 def test_every_parameter_is_explained():
-    explained = re.findall(r"^\| `(\S+)` \| \S.*(?: \| .*){3}", PAGES["docs/parameters.md"], re.M)
-    assert sorted(explained) == sorted(parameter_names()), "give it a comment in params.yaml"
+    explained = re.findall(r"^\| `(\S+)` \| .+? \| [^` ]", PAGES["docs/parameters.md"], re.M)
+    assert sorted(explained) == sorted(parameter_names()), "give it a comment in params.py"
 
 
 @pytest.mark.parametrize("name", COMMANDS.commands)

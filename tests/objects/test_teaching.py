@@ -73,7 +73,7 @@ def test_a_doubtful_match_counts_if_the_detector_mistakes_it_as_it_did_the_examp
 def test_fewer_than_five_examples_need_less_similarity():
     reds = [scene(ground=(255 - shade, 0, 0)) for shade in range(8)]
     index = teach({"one": reds[:1], "five": reds[:5], "eight": reds})
-    assert 1 / np.linalg.norm(index.looks, axis=1) == pytest.approx([0.75, 1, 1], abs=0.005)
+    assert 1 / np.linalg.norm(index.embeddings, axis=1) == pytest.approx([0.75, 1, 1], abs=0.005)
 
 
 def test_examples_with_nothing_in_common_are_refused():
@@ -90,13 +90,13 @@ def test_a_stray_example_is_named_and_left_out(caplog):
 def test_examples_that_were_taught_once_need_no_second_pass(monkeypatch):
     first = teach({"red": red_examples()})
     monkeypatch.delattr(CachedMaps, "candidates")
-    assert teach({"renamed": red_examples()}).looks.tolist() == first.looks.tolist()
+    assert teach({"renamed": red_examples()}).embeddings.tolist() == first.embeddings.tolist()
 
 
 def test_the_background_discounts_the_ways_in_which_all_regions_differ():
     background = Background.of(np.ones(3), np.array([[9.0, 0, 0], [-9, 0, 0]]))
     # The first axis has three times the mean variance, and so is halved.
-    look = background.looks(np.array([[7.0, 5, 1]]))
+    look = background.whitened(np.array([[7.0, 5, 1]]))
     assert look[0] == pytest.approx([0.6, 0.8, 0], abs=1e-6)
 
 

@@ -11,9 +11,11 @@ from snoc.fdm.graphs.parser import parse
 from snoc.fdm.graphs.writer import Writer
 from snoc.memory.scenes import Scenes
 from snoc.memory.slots import Memory
+from snoc.training.loop import Plan
 from snoc.vision.params import DetectorParams
 from snoc.workspace.init import Inputs, init_workspace, is_outdated
-from snoc.workspace.params import load_params, read_yaml
+from snoc.workspace.overlays import overlaid, write_params
+from snoc.workspace.params import check_params, load_params, read_yaml
 from tests.released.release import MADE, PHOTOS, assert_captions, assert_keeps, read
 
 EXPECTED = read("expected.json")
@@ -86,4 +88,20 @@ def test_a_workspace_is_updated_and_keeps_every_value(tmp_path):
 
     init_workspace(tmp_path, Inputs(), [])
     assert not is_outdated(tmp_path)
-    assert_keeps(read_yaml(tmp_path / "params.yaml"), read_yaml(MADE / "params.yaml"))
+    released = read_yaml(MADE / "params.yaml")
+    released["train"]["decoupled_weight_decay"] = released["train"].pop("shrinkage")
+    assert_keeps(read_yaml(tmp_path / "params.yaml"), released)
+
+
+def test_a_renamed_parameter_works_under_both_names(tmp_path):
+    def decay(**settings):
+        tree = read_yaml(path)
+        assert settings.keys() <= tree["train"].keys()  # or `dvc exp run -S` refuses them
+        tree["train"].update(settings)
+        return Plan.of(check_params(tree, path).train, seed=0).decoupled_weight_decay
+
+    path = tmp_path / "params.yaml"
+    path.write_text((MADE / "params.yaml").read_text().replace("shrinkage: 0.3", "shrinkage: 0.7"))
+    assert decay() == 0.7
+    write_params(overlaid(path, []), path)
+    assert (decay(), decay(shrinkage=0), decay(decoupled_weight_decay=0.1)) == (0.7, 0, 0.1)

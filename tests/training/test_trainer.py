@@ -49,8 +49,8 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(interrupted, cac
     assert resumed_curve == curve
 
 
-def test_shrinkage_leaves_smaller_weights():
-    free, shrunk = (toy.train(epochs=40, training={"shrinkage": s})[0] for s in (0, 1))
+def test_decoupled_weight_decay_leaves_smaller_weights():
+    free, shrunk = (toy.train(epochs=40, training={"decoupled_weight_decay": s})[0] for s in (0, 1))
     assert shrunk.cell.to_words.weight.norm() < 0.9 * free.cell.to_words.weight.norm()
 
 
@@ -129,7 +129,7 @@ def test_frozen_weights_are_neither_decayed_nor_saved(monkeypatch, tmp_path):
         cell.see.weight.requires_grad_(False).fill_(0.5)
 
     monkeypatch.setattr("snoc.models.cell.WordCell.initialise", freezing)
-    network, _ = toy.train(epochs=2, training={"shrinkage": 1, "weight_decay": 1})
+    network, _ = toy.train(epochs=2, training={"decoupled_weight_decay": 1, "weight_decay": 1})
     assert network.cell.see.weight.unique().tolist() == [0.5]
     network.save(tmp_path)
     saved = load_file(tmp_path / "weights.safetensors")

@@ -37,7 +37,7 @@ def test_the_file_opens_with_a_dozen_of_them():
 @pytest.mark.parametrize(
     "line",
     [
-        "  size: 4  # slots",
+        "  size: 4  # the number of slots",
         "  rnn: lstm  # lstm | gru",
         "  on_bad_image: fail  # fail | skip: what an unreadable photo does",
         'fixed: []  # the ablation: one similar object each, as in ["bus:truck", "zebra:giraffe"]',

@@ -15,7 +15,7 @@ from snoc.backbones.runtimes.choice import make_runtime
 from snoc.datasets.pictures import InMemory, Picture
 from snoc.runtime.errors import SnocError
 from snoc.runtime.parallel import ahead
-from snoc.scene.boxes import featureless, unrepeated
+from snoc.scene.boxes import featureless, non_max_suppression
 from snoc.scene.detections import Detections, Floats
 from snoc.store.cache import Entry, ExtractionCache
 from snoc.store.files import digest
@@ -63,7 +63,7 @@ class OwlVit:
     def _named(self, seen: Entry) -> Detections:
         cosines = seen["embeddings"].astype(np.float32) @ self._queries.T
         logits = (cosines.max(1) + seen["shift"]) * seen["scale"]
-        kept = unrepeated(seen["boxes"], logits, self._params.top)
+        kept = non_max_suppression(seen["boxes"], logits, self._params.top)
         scores = (1 + np.tanh((SLOPE * logits[kept] + OFFSET) / 2)) / 2
         return featureless(seen["boxes"][kept], scores, cosines[kept].argmax(1))
 

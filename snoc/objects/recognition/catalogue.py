@@ -50,14 +50,14 @@ class Catalogue(NamedTuple):
     small_bars: Floats  # (K,): the same, for the crop of a small thing
     kind_bars: Floats  # (K,): the same, for a photo that shows the object's kind
     kinds: Floats  # (K, E): the embedding of each kind's noun
-    looks: Floats  # (K, E): of its examples' regions
+    region_means: Floats  # (K, E): of its examples' regions
 
     @classmethod
     def learn(
         cls,
         examples: Sequence[Floats],
         counter: Floats,
-        looks: Floats,
+        region_means: Floats,
         kinds: Floats,
         centre: Floats,
         individual: Sequence[bool],
@@ -65,7 +65,7 @@ class Catalogue(NamedTuple):
         """`examples` has each object's embeddings, and they and `counter` are less `centre`."""
         space, means = _fit(examples)
         spreads, rivals = _spreads_and_rivals(examples, held_out_distances(examples))
-        rivals = np.minimum(rivals, (1 - space.looks(counter) @ means.T).min(0, initial=FAR))
+        rivals = np.minimum(rivals, (1 - space.whitened(counter) @ means.T).min(0, initial=FAR))
         bars = np.minimum(spreads**0.5 * rivals.clip(LEAST_SPREAD) ** 0.25, HIGHEST_BAR)
         small_bars = (BLUR * bars).clip(*np.outer(TOWARDS_RIVAL, rivals)).clip(bars)
 
@@ -75,7 +75,9 @@ class Catalogue(NamedTuple):
         leeway = LEEWAY * (spreads - VARIED).clip(0) * ~(sharing.any(0) | np.array(individual))
         kind_bars = np.minimum(bars + leeway, HIGHEST_KIND_BAR)
         all_bars = bars, small_bars, kind_bars
-        return cls(space.axes, means, space.looks(counter), spreads, *all_bars, kinds, looks)
+        return cls(
+            space.axes, means, space.whitened(counter), spreads, *all_bars, kinds, region_means
+        )
 
     def bars_showing(self, kinds: Floats) -> Floats:
         """For a photo whose regions have at best these cosines with each kind: (K,) -> (K,)."""
@@ -85,7 +87,7 @@ class Catalogue(NamedTuple):
 
     def judge(self, embedding: Floats, bars: Floats) -> list[Verdict]:
         """On the nearest object, and then on each kind of thing that passes its bar."""
-        query = _space(self.axes).looks(embedding[None])
+        query = _space(self.axes).whitened(embedding[None])
         similarities, labels = (found[0] for found in search(query, self.means, len(self.means)))
         distances = (1 - similarities).clip(1e-4)
         counter = (1 - self.counter @ query[0]).min(initial=np.inf).clip(1e-4) / ONE_PHOTO
@@ -116,7 +118,7 @@ def held_out_distances(examples: Sequence[Floats]) -> Floats:
     for fold in np.unique(folds):
         others = [own[(np.arange(len(own)) % FOLDS != fold) | (len(own) == 1)] for own in examples]
         space, means = _fit(others)
-        distances[folds == fold] = 1 - space.looks(embeddings[folds == fold]) @ means.T
+        distances[folds == fold] = 1 - space.whitened(embeddings[folds == fold]) @ means.T
     return distances
 
 
@@ -132,9 +134,9 @@ def _fit(examples: Sequence[Floats]) -> tuple[Background, Floats]:
     variances, axes = variances[-freedom:].clip(0), axes.T[-freedom:]
     lost = 1 - np.sqrt(NOISE / (NOISE + variances))
     space = _space((np.sqrt(lost)[:, None] * axes).astype(np.float32))
-    looks = space.looks(np.concatenate(examples))
+    whitened = space.whitened(np.concatenate(examples))
     starts = np.searchsorted(owners(examples), np.arange(len(examples)))
-    return space, unit(np.add.reduceat(looks, starts))
+    return space, unit(np.add.reduceat(whitened, starts))
 
 
 def _space(axes: Floats) -> Background:

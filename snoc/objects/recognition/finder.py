@@ -11,7 +11,7 @@ from snoc.datasets.pictures import Picture
 from snoc.language.names import Name
 from snoc.objects.recognition.catalogue import SHOWS_KIND, Catalogue, Verdict
 from snoc.objects.recognition.views import WINDOWS, Crop, Views
-from snoc.scene.boxes import areas, intersections, unrepeated
+from snoc.scene.boxes import areas, intersections, non_max_suppression
 from snoc.scene.detections import Detections, Floats
 from snoc.scene.found import Found
 from snoc.scene.regions import WHOLE_PHOTO
@@ -100,7 +100,7 @@ class Recogniser:
         things = (detected.scores >= A_THING) & ~np.isin(detected.labels, self._people)
         boxes = np.concatenate([WINDOWS, detected.boxes[things]])
         vectors = self._views.regions(photo, boxes)
-        likeness = self._views.looks(vectors) @ self.catalogue.looks.T
+        likeness = self._views.whitened(vectors) @ self.catalogue.region_means.T
         return _Regions(boxes, likeness, vectors @ self.catalogue.kinds.T)
 
     def _in_whole(self, embedding: Floats, regions: _Regions) -> list[_Sighting]:
@@ -141,7 +141,7 @@ class Recogniser:
         labels = np.array([verdict.label for _, verdict in kept], np.int32)
         runners_up = np.array([verdict.runner_up for _, verdict in kept], np.int32)
         found = Found(boxes, scores, labels, scores, runners_up)
-        return found.take(unrepeated(boxes, scores, len(kept))).sure()
+        return found.take(non_max_suppression(boxes, scores, len(kept))).sure()
 
     def _accepts(self, verdict: Verdict) -> bool:
         least = self.min_similarity

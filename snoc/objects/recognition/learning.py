@@ -48,7 +48,7 @@ def learn_from(
     catalogue = Catalogue.learn(
         own,
         embeddings(counter).reshape(-1, len(centre)),
-        looks=unit(np.stack([sum(e.look for e in each) for each in examples.values()])),
+        region_means=unit(np.stack([sum(e.look for e in each) for each in examples.values()])),
         kinds=nouns.nearest_phrases(means),
         centre=centre,
         individual=[name.proper for name in names],

@@ -83,9 +83,9 @@ class Views:
         """Rough embeddings, which cost no pass: (R, 4) -> (R, E)."""
         return self._pool(self.maps.feature_map(photo), boxes)
 
-    def looks(self, regions: Floats) -> Floats:
+    def whitened(self, regions: Floats) -> Floats:
         """With the ways in which all regions differ taken out: (R, E) -> (R, E)."""
-        return Background(self._everyday["centre"], self._everyday["axes"]).looks(regions)
+        return Background(self._everyday["centre"], self._everyday["axes"]).whitened(regions)
 
     def examples(self, photos: Iterable[Picture]) -> list[Example]:
         """Cached one by one, so that a new example costs its own pass and no other. Copies go."""
@@ -106,7 +106,7 @@ class Views:
     def _example(self, photo: Picture) -> Entry:
         entry = {
             "embedding": self.maps.feature(photo) - self.centre,
-            "look": unit(self.looks(self.regions(photo, INNER)).mean(0)),
+            "look": unit(self.whitened(self.regions(photo, INNER)).mean(0)),
         }
         self._examples.put(photo.sha256, entry)
         return entry

@@ -17,7 +17,7 @@ train:
   lr: 0.0005
   schedule: cosine
   weight_decay: 0.0
-  shrinkage: 0.0
+  decoupled_weight_decay: 0.0
   max_length: 20
   hide_novel: false
 decode:

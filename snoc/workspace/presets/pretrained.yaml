@@ -20,7 +20,7 @@ train:
   epochs: 3
   batch: 8
   lr: 0.0006
-  shrinkage: 0.0
+  decoupled_weight_decay: 0.0
   clip: 1.0
   max_length: 60
   proxy_rate: 0.0

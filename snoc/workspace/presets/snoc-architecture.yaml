@@ -19,7 +19,7 @@ model:
   addressing: feature
   proxy: word
 train:
-  shrinkage: 0.0
+  decoupled_weight_decay: 0.0
   hide_novel: false
   proxy_rate: 0.0
 decode:
