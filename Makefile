@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run test test-slow lint docs ablations
+.PHONY: install run test test-slow lint docs ablations
 
 run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	$(VENV)/bin/dvc repro
@@ -14,6 +14,8 @@ run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	@echo "  dvc exp run -S memory.size=6 && dvc metrics diff"
 	@echo "  dvc plots show"
 	@echo "  snoc init ../mine --images PHOTOS --captions FILE --novel zebra,pizza"
+
+install: $(VENV)/.installed
 
 test: $(VENV)/.installed
 	OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup -m "not slow"
