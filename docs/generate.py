@@ -17,9 +17,9 @@ DOCS = Path(__file__).parent
 
 PARAMETERS = """# Parameters
 
-Edit a parameter in `params.yaml`, or try a value with `dvc exp run -S memory.size=6`. A workspace on
-your own photos starts from the defaults, and the demo changes those that are marked. `pipeline/none`
-stands for a file that is not used. `make docs` writes this page from the code.
+Edit a parameter in `params.yaml`, or try a value with `dvc exp run -S memory.size=6`. A workspace
+on your own photos starts from the defaults, and the demo changes those that are marked.
+`pipeline/none` stands for a file that is not used. `make docs` writes this page from the code.
 """
 TABLE = "| Name | Default | Meaning and range |\n| --- | --- | --- |"
 COMMANDS = """# Commands

@@ -33,7 +33,7 @@ def teach(
         if min_similarity is not None and min_similarity < SAME_KIND:
             log.warning(
                 f"A least similarity of {min_similarity} names nearly anything of the same kind. "
-                "Leave it out (objects.min_similarity: null), and each object gets its own threshold."
+                "Leave it out (objects.min_similarity: null), and each object gets its own."
             )
         views = Views()
         return Recogniser(*learn(lessons, views), views, detector.classes, min_similarity)
