@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
+from snoc.language.classes import as_written, without_sense
 from snoc.language.inflection import countable, plural
 from snoc.language.synonyms import GROUPS, IDIOMS
 from snoc.language.words import words
@@ -41,6 +42,13 @@ class ObjectNames:
             return cls(name, (given, common))
         return cls(name, (given,))
 
+    @classmethod
+    def of_class(cls, name: str, written: str) -> "ObjectNames":
+        """A name with a sense takes no synonyms, which may be of another: "bat (animal)"."""
+        if (noun := without_sense(written)) == written:
+            return replace(cls.of(written), name=name)
+        return cls(name, (Noun.of(noun), Noun(normalise(name), normalise(name))))
+
 
 class Mention(NamedTuple):
     label: int  # the object's index in the lexicon
@@ -66,10 +74,22 @@ class Lexicon:
             self._longest[first] = max(self._longest.get(first, 1), 1 + len(rest))
 
     @classmethod
-    def of(cls, names: Iterable[str], offered: Container[str] = ()) -> "Lexicon":
+    def of(
+        cls, names: Iterable[str], offered: Container[str] = (), taught: Container[str] = ()
+    ) -> "Lexicon":
+        """The `offered` and `taught` names are written as they are, and all others as classes."""
         listed = list(names)
         refuse_many(listed, MAX_CLASSES, "classes")
-        return cls([replace(ObjectNames.of(name), offered=name in offered) for name in listed])
+        classes = [name for name in listed if name not in offered and name not in taught]
+        written = dict(zip(classes, as_written(classes), strict=True))
+        return cls(
+            [
+                ObjectNames.of_class(name, written[name])
+                if name in written
+                else replace(ObjectNames.of(name), offered=name in offered)
+                for name in listed
+            ]
+        )
 
     def _learn(self, nouns: Iterable[tuple[int, Noun]]) -> None:
         for label, noun in nouns:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from snoc.language.inflection import unaccented
 from snoc.language.lexicon import Noun
-from snoc.language.words import DETERMINERS, FUNCTION_WORDS
+from snoc.language.words import DETERMINERS, FUNCTION_WORDS, in_dictionary, parts_of_speech
 
 LONGEST_PHRASE = 5  # words before a noun
 CONTAINERS = {"bottle", "box", "can", "carton", "container", "jar", "pack", "package"}
@@ -20,7 +19,7 @@ class Name(NamedTuple):
     @property
     def is_ordinary(self) -> bool:
         """Whether English has all its words. Any other name stays just as it was typed."""
-        return not self.proper and all(map(_in_dictionary, self.text.replace("-", " ").split()))
+        return not self.proper and all(map(in_dictionary, self.text.replace("-", " ").split()))
 
     @property
     def noun(self) -> Noun:
@@ -33,7 +32,8 @@ def noun_phrase_start(before: Sequence[str]) -> int:
         word = before[place].lower()
         if word in DETERMINERS:
             return place
-        joins_adjectives = word in ("and", ",") and place and "ADJ" in _entry(before[place - 1])
+        joins = word in ("and", ",") and place
+        joins_adjectives = joins and "ADJ" in parts_of_speech(before[place - 1])
         if not joins_adjectives and (word in FUNCTION_WORDS or not word.replace("-", "").isalpha()):
             break
         if word.endswith("ing") and place and before[place - 1].lower() not in DETERMINERS:
@@ -53,16 +53,3 @@ def packaging(words: Sequence[str], place: int) -> list[int]:
     if words[place + 1 : place + 2] == ["of"] and nouns:
         return [*before, *range(place + 1, place + 2 + len(nouns))]
     return before
-
-
-def _entry(word: str) -> list[str]:
-    """The parts of speech that a word can be."""
-    from lemminflect import getAllLemmas
-
-    return list(getAllLemmas(word.lower()))
-
-
-def _in_dictionary(word: str) -> bool:
-    # The dictionary lists neither "of" nor its like, and would find "tok" in "TOK".
-    plain = word.isalpha() and word[1:] == word[1:].lower()
-    return plain and (word in FUNCTION_WORDS or bool(_entry(unaccented(word))))

@@ -29,6 +29,7 @@ class Vocabulary:
     # and nobody knows what it names.
     kinds: Mapping[int, Noun | None] = field(default_factory=dict)
     proper: frozenset[int] = frozenset()  # the objects that take no article
+    asked_for: frozenset[int] = frozenset()  # those that are novel on purpose: held out, or taught
 
     @classmethod
     def build(
@@ -43,16 +44,18 @@ class Vocabulary:
         tokens = {token for token, count in counts.items() if count >= min_count}
         spoken, seen = [], []
         for label, names in enumerate(lexicon.objects):
+            # A sentence cannot tell "bow (weapon)" from "bow (ribbon)", so the first has the word.
+            owner = label if names.offered else lexicon.label(names.nouns[0].singular)
             uses = {
                 noun: sum(counts[form] for form in set(map(normalise, noun)))
                 for noun in names.nouns
-                if (mention := lexicon.mention(normalise(noun.singular))) and mention.label == label
+                if (mention := lexicon.mention(normalise(noun.singular))) and mention.label == owner
             }
-            seen.append(label not in held_out and sum(uses.values()) >= min_count)
+            seen.append({label, owner}.isdisjoint(held_out) and sum(uses.values()) >= min_count)
             spoken.append(max(uses, key=uses.__getitem__) if seen[-1] else names.nouns[0])
             if seen[-1]:
                 tokens.add(normalise(spoken[-1].singular))
-        return cls(sorted(tokens), lexicon, spoken, seen)
+        return cls(sorted(tokens), lexicon, spoken, seen, asked_for=frozenset(held_out))
 
     @cached_property
     def wordless(self) -> list[int]:
@@ -76,17 +79,9 @@ class Vocabulary:
 
     def including(self, names: Iterable[str], offered: Container[str] = ()) -> "Vocabulary":
         """With the objects that it lacks after its own. They are novel unless it has their word."""
-        objects, listed, unknown = list(self.lexicon.objects), set(self.lexicon.names), {}
-        for name in names:
-            mention = self.lexicon.mention(normalise(name))
-            if name in offered:
-                if name not in listed:
-                    unknown[name] = replace(ObjectNames.of(name), offered=True)
-            elif mention:
-                objects[mention.label] = replace(objects[mention.label], offered=False)
-            else:
-                unknown[normalise(name)] = ObjectNames.of(name)
-        return self._with(objects, unknown.values())
+        listed = set(self.lexicon.names)
+        lacking = (name for name in names if not (name in offered and name in listed))
+        return self._including(Lexicon.of(lacking, offered).objects)
 
     def labels(self, names: Iterable[str], offered: Container[str] = ()) -> list[int]:
         """An offered noun is no other word for a class: a "bat" may be no baseball bat."""
@@ -99,9 +94,10 @@ class Vocabulary:
         refuse_many([name.text for name in names], MAX_OBJECTS, "objects to teach or find")
         refuse_alike(name.text for name in names)
         own = {normalise(n.text): ObjectNames(n.text, (n.noun,)) for n in names if self._is_new(n)}
-        vocabulary = self._with(self.lexicon.objects, own.values()).including(n.text for n in names)
+        vocabulary = self._with(self.lexicon.objects, own.values())
+        vocabulary = vocabulary._including(ObjectNames.of(name.text) for name in names)
         spoken, seen = list(vocabulary.spoken), list(vocabulary.seen)
-        kinds, proper = dict(self.kinds), set(self.proper)
+        kinds, proper, asked_for = dict(self.kinds), set(self.proper), set(self.asked_for)
         for name in names:
             label = vocabulary.lexicon.label(name.text)
             is_new = label >= len(self.seen)
@@ -113,7 +109,9 @@ class Vocabulary:
             if name.kind or (is_new and not name.is_ordinary):
                 kinds[label] = Noun.of(name.kind) if name.kind else None
             seen[label] = False
-        return replace(vocabulary, spoken=spoken, seen=seen, kinds=kinds, proper=frozenset(proper))
+            asked_for.add(label)
+        vocabulary = replace(vocabulary, proper=frozenset(proper), asked_for=frozenset(asked_for))
+        return replace(vocabulary, spoken=spoken, seen=seen, kinds=kinds)
 
     def after(self, earlier: "Vocabulary") -> "Vocabulary":
         """For a model that is tuned further: what it has seen before stays seen."""
@@ -132,6 +130,21 @@ class Vocabulary:
         own_noun = self.lexicon.objects[mention.label].nouns[0]
         return name.proper and key != normalise(own_noun.singular)
 
+    def _including(self, others: Iterable[ObjectNames]) -> "Vocabulary":
+        objects, unknown = list(self.lexicon.objects), {}
+        by_noun = {names.nouns[0]: label for label, names in reversed([*enumerate(objects)])}
+        for names in others:
+            if names.offered:
+                unknown[names.name] = names
+            elif mention := self.lexicon.mention(normalise(names.name)):
+                objects[mention.label] = replace(objects[mention.label], offered=False)
+            elif (label := by_noun.get(names.nouns[0])) is not None:  # "Orange (fruit)"
+                nouns = (*objects[label].nouns, *names.nouns[1:])
+                objects[label] = replace(objects[label], nouns=nouns, offered=False)
+            else:
+                unknown[normalise(names.name)] = names
+        return self._with(objects, unknown.values())
+
     def _with(self, objects: Sequence[ObjectNames], added: Collection[ObjectNames]) -> "Vocabulary":
         nouns = [names.nouns[0] for names in added]
         return replace(
@@ -149,7 +162,8 @@ class Vocabulary:
                 self.lexicon.objects, self.spoken, self.seen, strict=True
             )
         ]
-        return {"tokens": [*SPECIAL, *self.words], "objects": objects}
+        tokens = [*SPECIAL, *self.words]
+        return {"tokens": tokens, "objects": objects, "asked_for": sorted(self.asked_for)}
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Vocabulary":
@@ -160,7 +174,8 @@ class Vocabulary:
         ]
         spoken = [Noun(*o["spoken"]) for o in objects]
         words = content["tokens"][len(SPECIAL) :]
-        return cls(words, Lexicon(names), spoken, [o["seen"] for o in objects])
+        vocabulary = cls(words, Lexicon(names), spoken, [o["seen"] for o in objects])
+        return replace(vocabulary, asked_for=frozenset(content.get("asked_for", vocabulary.novel)))
 
     @cached_property
     def _known(self) -> set[str]:

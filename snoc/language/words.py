@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from snoc.language.inflection import unaccented
+
 _WORD = re.compile(r"(?<=[^\W_])'s\b|[^\W_]+")
 
 # What stands right behind the word before it.
@@ -23,3 +25,15 @@ def words(text: str) -> list[str]:
 
 def sentence(tokens: Iterable[str]) -> str:
     return "".join(token if CLINGING.fullmatch(token) else f" {token}" for token in tokens).lstrip()
+
+
+def parts_of_speech(word: str) -> list[str]:
+    from lemminflect import getAllLemmas
+
+    return list(getAllLemmas(word.lower()))
+
+
+def in_dictionary(word: str) -> bool:
+    # The dictionary lists neither "of" nor its like, and would find "tok" in "TOK".
+    plain = word.isalpha() and word[1:] == word[1:].lower()
+    return plain and (word in FUNCTION_WORDS or bool(parts_of_speech(unaccented(word))))

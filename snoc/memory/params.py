@@ -14,5 +14,5 @@ class MemoryParams(Section):
     size: int = Field(4, ge=0, le=100)  # the number of slots
     min_score: float = Field(0.6, ge=0, le=1)  # the least score of a box that fills a slot
     one_per_class: bool = True  # one slot for all things of a class, with their count
-    # seen classes that get no slot: captions say "man" or "girl"
+    # classes that get no slot, unless held out or taught: captions say "man" or "girl"
     leave_out: tuple[str, ...] = ("person",)

@@ -72,9 +72,9 @@ class Memory(NamedTuple):
 
 
 def left_out_labels(vocabulary: Vocabulary, params: MemoryParams) -> list[int]:
-    """The seen classes in `memory.leave_out`. A novel one stays in: it has no other way out."""
+    """The classes in `memory.leave_out`, but for those that a user has held out or taught."""
     mentions = (vocabulary.lexicon.mention(normalise(name)) for name in params.leave_out)
-    return [m.label for m in mentions if m and vocabulary.seen[m.label]]
+    return [m.label for m in mentions if m and m.label not in vocabulary.asked_for]
 
 
 def distinct(regions: Regions, offered: Sequence[int] = ()) -> NDArray[np.bool_]:

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from snoc.memory.params import PrototypeParams
+from snoc.language.vocabulary import Vocabulary
+from snoc.memory.params import MemoryParams, PrototypeParams
 from snoc.memory.prototypes import Prototypes
-from snoc.memory.slots import Memory
+from snoc.memory.slots import Memory, left_out_labels
 from snoc.runtime.errors import SnocError
 from snoc.scene.detections import EMPTY
 from tests import toy
@@ -43,8 +44,24 @@ def test_a_memory_of_size_0_holds_nothing():
     assert toy.scenes([[BUS]], size=0).memory.labels.tolist() == [[EMPTY]]
 
 
-def test_a_novel_object_cannot_be_left_out():
+def test_an_object_that_is_held_out_on_purpose_cannot_be_left_out():
     assert toy.scenes([[BUS, CUP]], size=1, leave_out=["buses"]).memory.labels.tolist() == [[BUS]]
+
+
+def test_a_class_that_is_merely_novel_can_be_left_out_until_it_is_taught():
+    vocabulary = toy.dataset().vocabulary.including(["Human face"])
+    params, face = MemoryParams(leave_out=["Human face"]), len(toy.NAMES)
+    assert face in vocabulary.novel
+    assert left_out_labels(vocabulary, params) == [face]
+    assert left_out_labels(Vocabulary.from_json(vocabulary.to_json()), params) == [face]
+    assert left_out_labels(vocabulary.taught(["human face"]), params) == []
+
+
+def test_a_model_that_does_not_say_what_it_held_out_keeps_all_its_novel_classes():
+    stored = toy.dataset().vocabulary.to_json()
+    del stored["asked_for"]
+    params = MemoryParams(leave_out=["bus", "cup"])
+    assert left_out_labels(Vocabulary.from_json(stored), params) == [CUP]
 
 
 def test_the_proxy_is_the_seen_class_that_looks_most_alike():
