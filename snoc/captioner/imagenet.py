@@ -14,25 +14,25 @@ from snoc.runtime.errors import SnocError, first_few
 def imagenet_scores(folder: Path, captioner: Captioner) -> dict[str, float]:
     """`folder` has one folder for each class, named by its WordNet id or its name.
 
-    Only the classes that are novel to the model count.
+    Only the classes that are novel to the model count. Two that share a word, as the bird and the
+    machine do "crane", are two classes, and that word names either.
     """
     vocabulary = captioner.vocabulary
     labels = _labels(folder, vocabulary.lexicon)
-    photos = [
-        (folder / name, label) for name, label in labels.items() if not vocabulary.seen[label]
-    ]
+    photos = [name for name, label in labels.items() if not vocabulary.seen[label]]
     if not photos:
         raise SnocError(f"{folder} has no photo of a class that is novel to this model.")
-    hits: dict[int, list[bool]] = {}
-    captions = captioner.caption_all(path for path, _ in photos)
-    for (_, label), caption in zip(progress(photos, "caption", "photo"), captions, strict=True):
+    hits: dict[str, list[bool]] = {}
+    captions = captioner.caption_all(folder / name for name in photos)
+    for name, caption in zip(progress(photos, "caption", "photo"), captions, strict=True):
         if isinstance(caption, SnocError):
             raise caption
-        hits.setdefault(label, []).append(label in vocabulary.lexicon.named(caption.text))
+        is_named = labels[name] in vocabulary.lexicon.named(caption.text)
+        hits.setdefault(_class_of(name), []).append(is_named)
     return summarise(hits)
 
 
-def summarise(hits: Mapping[int, Sequence[bool]]) -> dict[str, float]:
+def summarise(hits: Mapping[str, Sequence[bool]]) -> dict[str, float]:
     """Novel is the share of classes named in any of their photos; accuracy that of photos."""
     photos = sum(map(len, hits.values()))
     return {
@@ -43,8 +43,12 @@ def summarise(hits: Mapping[int, Sequence[bool]]) -> dict[str, float]:
     }
 
 
+def _class_of(photo: str) -> str:
+    return photo.partition("/")[0]
+
+
 def _labels(folder: Path, lexicon: Lexicon) -> dict[str, int]:
-    classes = {name: name.partition("/")[0] for name in photo_names(folder)}
+    classes = {name: _class_of(name) for name in photo_names(folder)}
     mentions = {
         name: lexicon.mention(normalise(imagenet_classes().get(name, name)))
         for name in classes.values()
