@@ -20,7 +20,9 @@ from snoc.runtime.installed import PACKAGE
 from snoc.store.cache import cache_dir
 
 PHOTOS_A_TASK = {"CPU": 16, "GPU": 1024}
-RESOURCES = {"CPU": {"num_cpus": 1}, "GPU": {"num_gpus": 1, "num_cpus": 4}}  # 4 to decode photos
+# A GPU's task reserves no CPU: Ray would wait for ever on nodes that have fewer than it asks for.
+RESOURCES = {"CPU": {"num_cpus": 1}, "GPU": {"num_gpus": 1, "num_cpus": 0}}
+THREADS_A_GPU = 4  # that decode its photos
 RETRIES = 5  # of a task whose worker or node has died
 PATIENCE = 90  # seconds: NFS remembers for up to a minute that a file was absent
 
@@ -72,7 +74,9 @@ def _connected(address: str) -> Iterator[Any]:
     # A workspace has its own copy of the code, which may differ from the one installed.
     env = {"PYTHONPATH": str(PACKAGE.parent)}
     env["SNOC_CACHE_DIR"] = str(cache_dir().absolute())
-    if not has_gpu():  # Ray does not hide a node's GPUs from a task that asks for none.
+    if has_gpu():
+        env["OMP_NUM_THREADS"] = str(THREADS_A_GPU)
+    else:  # Ray does not hide a node's GPUs from a task that asks for none.
         env["CUDA_VISIBLE_DEVICES"] = ""
     try:
         if address != "auto":  # Ray itself would try for minutes.

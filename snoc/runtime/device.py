@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from snoc.runtime.errors import SnocError
+from snoc.runtime.parallel import allowed_cores
+from snoc.runtime.system_errors import GPU_WAY_OUT, is_gpu_full
 
 if TYPE_CHECKING:
     import torch
@@ -19,7 +21,7 @@ log = logging.getLogger(__name__)
 R = TypeVar("R")
 
 # No library tells without torch's 3 s of import whether any maker's GPU driver is present.
-GPU_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
+NVIDIA_FILE, OTHER_FILES = "/dev/nvidiactl", ("/dev/dxg", "/dev/kfd")  # WSL's and AMD's
 
 
 @cache
@@ -27,14 +29,23 @@ def best_device() -> "torch.device":
     """A CUDA GPU where torch can use one, else the CPU. `CUDA_VISIBLE_DEVICES=` forces the CPU."""
     import torch
 
+    if torch.get_num_threads() > allowed_cores():  # It counts the host's cores, in a container too.
+        torch.set_num_threads(allowed_cores())
     try:
         # Not `cuda.is_available()`, which is also true for a card that this build has no code for.
         (torch.ones(1, device="cuda") + 1).item()
     except (RuntimeError, AssertionError) as error:
-        if shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+        reason = str(error).strip().partition("\n")[0]
+        if is_gpu_full(error) or "busy or unavailable" in reason:
+            # On the CPU a run would take many times as long, and not find its cached features.
+            raise SnocError(
+                f"The GPU is taken by other programs ({reason}).\n"
+                f"Wait for them or end them (`nvidia-smi` lists them), or {GPU_WAY_OUT}."
+            ) from None
+        if _has_nvidia_driver() and os.environ.get("CUDA_VISIBLE_DEVICES") != "":
             log.warning(
                 f"This machine has an NVIDIA driver, but torch {torch.__version__} cannot use a "
-                f"GPU ({str(error).splitlines()[0]}), so snoc runs on the CPU. pytorch.org lists "
+                f"GPU ({reason}), so snoc runs on the CPU. pytorch.org lists "
                 "the build for your driver."
             )
         return torch.device("cpu")
@@ -44,8 +55,12 @@ def best_device() -> "torch.device":
 
 def has_gpu() -> bool:
     """Whether `best_device` is one."""
-    has_driver = shutil.which("nvidia-smi") or any(Path(file).exists() for file in GPU_FILES)
-    return bool(has_driver) and is_gpu(best_device())
+    has_driver = _has_nvidia_driver() or any(Path(file).exists() for file in OTHER_FILES)
+    return has_driver and is_gpu(best_device())
+
+
+def _has_nvidia_driver() -> bool:
+    return bool(shutil.which("nvidia-smi")) or Path(NVIDIA_FILE).exists()
 
 
 def is_gpu(device: "torch.device") -> bool:
@@ -77,24 +92,28 @@ class Batcher:
 
     def map(self, function: Callable[[range], R], count: int) -> Iterator[R]:
         """The result of each stretch of `range(count)`, in order."""
-        import torch
-
         done = 0
         while done < count:
             batch = range(done, min(done + self.size, count))
             try:
                 result = function(batch)
-            except torch.OutOfMemoryError:
-                self.halve(len(batch))
+            except RuntimeError as error:
+                if not is_gpu_full(error):
+                    raise
             else:
                 done = batch.stop
                 yield result
+                continue
+            self.halve(len(batch))  # only now, since the error held on to the batch's tensors
 
     def halve(self, failed: int) -> None:
+        import torch
+
+        torch.cuda.empty_cache()  # cuBLAS and cuDNN cannot use what torch keeps for itself.
         if failed == 1:
             raise SnocError(
-                f"The GPU runs out of memory even in batches of one. {self._way_out}, or use the "
-                "CPU by setting CUDA_VISIBLE_DEVICES to nothing."
+                f"The GPU runs out of memory even in batches of one. {self._way_out}, or "
+                f"{GPU_WAY_OUT}."
             ) from None
         self.size = failed // 2
         log.warning(f"The GPU ran out of memory. Going on in batches of {self.size}.")

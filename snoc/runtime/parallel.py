@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,7 +17,15 @@ def cores() -> int:
     """How many this process may use. Like torch it obeys OMP_NUM_THREADS, which Ray sets."""
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
         return int(asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return allowed_cores()
+
+
+@cache
+def allowed_cores() -> int:
+    """By the process's affinity and its container's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 def ahead(function: Callable[[T], R], items: Iterable[T], lead: int = 8) -> Iterator[R]:

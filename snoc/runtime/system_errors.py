@@ -1,6 +1,7 @@
 """What the operating system refused, in words and with a way out."""
 
 import errno
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from snoc.runtime.cache_folder import cache_dir
 from snoc.runtime.errors import printable
 
 _AGAIN = "and run the command again: finished work is kept."
+
+# Only torch's allocator raises OutOfMemoryError. CUDA, cuBLAS and cuDNN allocate by themselves.
+_GPU_FULL = re.compile(r"^OutOfMemoryError|(CUDA|HIP) .*out of memory|_ALLOC(ATION)?_FAILED")
+GPU_WAY_OUT = "use the CPU by setting CUDA_VISIBLE_DEVICES to nothing"
 
 
 def explained(error: BaseException) -> str | None:
@@ -22,7 +27,17 @@ def explained(error: BaseException) -> str | None:
                 f"The limit on a file's size was reached, so {file} could not be written.\n"
                 f"Raise `ulimit -f`, or leave a FAT32 disk, whose limit is 4 GB, {_AGAIN}"
             )
+    if is_gpu_full(error):
+        return (
+            "The GPU's memory is full.\nEnd what else uses it (`nvidia-smi` lists that), choose "
+            f"smaller networks, or {GPU_WAY_OUT}."
+        )
     return _refusal(error) if isinstance(error, OSError) else None
+
+
+def is_gpu_full(error: BaseException) -> bool:
+    described = f"{type(error).__name__}: {error}"
+    return isinstance(error, RuntimeError) and bool(_GPU_FULL.search(described))
 
 
 def _system_causes(error: BaseException | None) -> Iterator[OSError]:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from snoc.runtime.device import Batcher, half_precision, is_gpu
 from snoc.runtime.parallel import ahead
+from snoc.runtime.system_errors import is_gpu_full
 from snoc.scene.detections import Ints
 
 LOSS_SCALE = 1024.0  # at first; it keeps small gradients from vanishing in half precision
@@ -77,6 +78,8 @@ class Stepper:
                 with half_precision(self._device, self._half):
                     loss = self._objective.loss(part) / self._objective.divisor(batch)
                 self._scaler.scale(loss).backward()
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not is_gpu_full(error):
+                raise
             return False
         return True

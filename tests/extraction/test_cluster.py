@@ -30,6 +30,7 @@ PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps Ray on loopback.
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_worker_niceness": "0",  # At 15 they would wait for all other tests.
+    "CUDA_VISIBLE_DEVICES": "99",  # so that no test uses a real one
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
 }
@@ -37,7 +38,7 @@ PRIVATE = {
 
 @pytest.fixture(scope="module")
 def cluster():
-    """The head's process, with its `address`."""
+    """The head's process, with its `address`. Ray takes its word for the GPU."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -48,7 +49,7 @@ def cluster():
             [
                 *(Path(sys.executable).with_name("ray"), "start", "--head", "--block"),
                 *("--node-ip-address=127.0.0.1", f"--port={port}", f"--temp-dir={home}"),
-                *("--num-cpus=2", "--num-gpus=0", "--object-store-memory=100000000"),
+                *("--num-cpus=2", "--num-gpus=1", "--object-store-memory=100000000"),
                 *("--include-dashboard=false", "--disable-usage-stats"),
             ],
             env=os.environ | PRIVATE | {"HOME": home, "PYTHONUNBUFFERED": "1"},
@@ -142,6 +143,17 @@ def busy_worker(cluster):
             if "ray::_work" in " ".join(process.cmdline()):
                 return process
     return None
+
+
+def test_a_gpu_node_with_two_cpus_gets_tasks(cluster, photos, boxes, tmp_path):
+    remote = Extraction(tmp_path, photos[:2], boxes, cluster.address)
+    script = (
+        "import runpy, snoc.extraction.cluster as cluster; cluster.has_gpu = lambda: True;"
+        "runpy.run_module('pipeline.detect', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", script]
+    subprocess.run(command, cwd=tmp_path, env=remote.env, timeout=90, check=True)
+    assert remote.stores()
 
 
 def test_a_photo_that_the_workers_cannot_read_is_one_message(cluster, boxes, tmp_path):

@@ -1,9 +1,23 @@
+import os
 import time
 from itertools import count
+from unittest.mock import mock_open, patch
 
 import pytest
 
-from snoc.runtime.parallel import ahead, cores
+from snoc.runtime.parallel import ahead, allowed_cores, cores
+
+
+def test_a_containers_quota_limits_the_cores(monkeypatch):
+    """As `docker run --cpus 2.5` leaves it, on a host with 64."""
+    allowed_cores()  # imports joblib while files can be read
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    with (
+        patch("os.path.exists", lambda path: path == "/sys/fs/cgroup/cpu.max"),
+        patch("builtins.open", mock_open(read_data="250000 100000\n")),
+    ):
+        assert allowed_cores.__wrapped__() == 3
 
 
 def test_results_keep_their_order_when_later_ones_finish_first(monkeypatch):

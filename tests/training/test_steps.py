@@ -44,7 +44,7 @@ def test_a_batch_that_is_tried_again_counts_once_in_the_curve(monkeypatch):
     settings = {"epochs": 1, "dropout": 0, "feature_dropout": 0, "training": {"proxy_rate": 0}}
     _, expected = toy.train(**settings)
 
-    backward, failures = torch.Tensor.backward, [torch.OutOfMemoryError]
+    backward, failures = torch.Tensor.backward, [RuntimeError("CUDA error: out of memory")]
 
     def out_of_room_once(self):
         if failures:
