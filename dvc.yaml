@@ -21,13 +21,14 @@ stages:
 
   download:
     # Fetch COCO. The output is links into the user's cache, so DVC stores no second copy.
+    # Without `persist`, `dvc commit` would still store one, for the run cache.
     foreach: ${source.download}
     do:
       cmd: python -m pipeline.download
       params: [source.download, source.local_copy]
       deps: [data/foundations.json, pipeline/download.py, snoc/sources]
       outs:
-        - data/coco: {cache: false}
+        - data/coco: {cache: false, persist: true}
 
   # ---- Extraction
 

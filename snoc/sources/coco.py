@@ -13,7 +13,7 @@ from snoc.datasets.captions import read_captions
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
 from snoc.sources.download import Remote, download, unpack
-from snoc.store.files import write_json
+from snoc.store.files import read_lines, write_json, write_text
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +77,7 @@ EDITIONS = {
     ),
 }
 PLACES_IN_A_COPY = ["", "images", "annotations", "zips", "splits"]
+STAMP = "edition.txt"  # written last
 
 
 def fetch_coco(edition: Literal["coco-5k", "coco"], folder: Path, copy: Path | None) -> None:
@@ -104,6 +105,20 @@ def fetch_coco(edition: Literal["coco-5k", "coco"], folder: Path, copy: Path | N
             for text in record.captions:
                 annotations.append({"id": len(annotations), "image_id": record.id, "caption": text})
     write_json(folder / "captions.json", {"images": images, "annotations": annotations})
+    write_text(folder / STAMP, f"{edition}\n")
+
+
+def holds_coco(edition: str, folder: Path) -> bool:
+    """Whether `fetch_coco` has filled it with this edition, and all its photos are still there."""
+    if not ((folder / STAMP).is_file() and read_lines(folder / STAMP) == [edition]):
+        return False
+    names = [record.file for record in read_captions(folder / "captions.json")]
+    return not _missing(folder / "images", names)
+
+
+def link_coco(source: Path, folder: Path) -> None:
+    """Fill `folder` as `source` is filled, with no download and no copy."""
+    shutil.copytree(source, folder, copy_function=lambda old, new: _link(Path(old), Path(new)))
 
 
 class _Supply:
