@@ -160,7 +160,7 @@ def test_a_shard_that_rots_unseen_by_dvc_is_mended_by_the_named_command(uninterr
 
     workspace.set({"prototypes": {"min_score": 0.6}})
     errors = workspace.run("dvc", "repro", "prototypes", fails=True).stderr
-    (command,) = re.findall(r"data/regions.zarr is damaged.*\n`(.*)`", errors)
+    (command,) = re.findall(r"data/regions.zarr is damaged.*\n *`(.*)`", errors)
     workspace.run(*command.split())
     uninterrupted.assert_same(workspace)
     workspace.run("dvc", "repro", "prototypes")
