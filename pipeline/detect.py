@@ -8,9 +8,12 @@ from snoc.objects.chain import Chain
 
 
 def main(params: Params) -> None:
-    # A mistake there must not wait for hours of detection. The boxes do not depend on it.
+    chain, photos = Chain.of(params.detector), load_photos(paths.PHOTOS)
+    # A mistake in these must not wait for hours of detection. The boxes do not depend on them.
     check_encoder(params.encoder)
-    Chain.of(params.detector).store(paths.DETECTIONS, load_photos(paths.PHOTOS))
+    if params.pool.source == "detector":
+        chain.detector.require_features(photos[0])
+    chain.store(paths.DETECTIONS, photos)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Parameters of the encoder, the detector and RoI pooling."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,8 @@ from pydantic import Field
 from snoc.runtime.section import Section
 
 Precision = Literal["fast", "exact"]
+
+ONE_STAGE = re.compile("ssd|retinanet|fcos")
 
 
 class EncoderParams(Section):
@@ -37,7 +40,19 @@ class DetectorParams(Section):
     size: int = Field(480, ge=32, le=2048)  # the short side that the photo is resized to
     max_size: int = Field(640, ge=32, le=4096)  # the limit of the long side
     top: int = Field(20, ge=1, le=100)  # boxes kept for each photo
+    # of a box of torchvision or detectron2; null is the model's own floor, and 0 always fills `top`
+    min_score: float | None = Field(None, ge=0, le=1)
     precision: Precision = "fast"  # OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
+
+    @property
+    def featureless(self) -> str | None:
+        """The back end or the model, if its name tells that it gives its boxes no features."""
+        if self.backend in ("owlvit", "coco", "classifier"):
+            return self.backend
+        is_named = self.backend == "torchvision" or (
+            self.backend == "detectron2" and not self.config
+        )
+        return self.name if is_named and ONE_STAGE.search(self.name) else None
 
 
 class PoolParams(Section):

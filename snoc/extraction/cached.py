@@ -76,11 +76,15 @@ class CachedDetector(Cached):
     def detections(self, photo: Picture) -> Detections:
         return Detections(**self._entry(Job(photo)))
 
-    def regions(self, photo: Picture, boxes: Floats) -> Floats:
-        """The features that the detector's own head gave to its `boxes`: (R, D)."""
+    def require_features(self, photo: Picture) -> Detections:
         found = self.detections(photo)
         if found.features.shape[1] == 0:
             raise SnocError("This detector has no features of its own. Set pool.source: encoder.")
+        return found
+
+    def regions(self, photo: Picture, boxes: Floats) -> Floats:
+        """The features that the detector's own head gave to its `boxes`: (R, D)."""
+        found = self.require_features(photo)
         # On another device the detector may rank near ties in another order than it did for
         # the stored boxes, so the two are matched by place and not by rank.
         distances = np.abs(boxes[:, None] - found.boxes).sum(-1)

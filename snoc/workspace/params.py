@@ -53,9 +53,10 @@ class Params(Section):
                 f"memory.size is {self.memory.size}, but detector.top keeps only "
                 f"{self.detector.top} boxes"
             )
-        backend = self.detector.backend
-        if self.pool.source == "detector" and backend in ("owlvit", "coco", "classifier"):
-            raise ValueError(f"pool.source is detector, but {backend} has no features")
+        if self.pool.source == "detector" and (featureless := self.detector.featureless):
+            raise ValueError(
+                f"pool.source is detector, but {featureless} has no features. Set it to encoder"
+            )
         if self.pool.source == "detector" and self.detector.objects:
             raise ValueError("pool.source is detector, but taught objects need the encoder's")
         pretrained = self.model.cell == "pretrained"

@@ -16,7 +16,7 @@ STAGES = {
     name: {"params": []} | stage.get("do", stage)
     for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()
 }
-ONLY_CHECKED = {"detect": {"encoder"}}  # read to fail early, and without effect on the output
+ONLY_CHECKED = {"detect": {"encoder", "pool.source"}}  # read to fail early, and to no other effect
 
 
 def files_of(stage):

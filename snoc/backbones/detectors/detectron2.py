@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from snoc.backbones.detectors.heads import checked, settings
 from snoc.backbones.params import DetectorParams
-from snoc.backbones.runtimes.pytorch import inference, runtime_name
+from snoc.backbones.runtimes.pytorch import inference
 from snoc.backbones.weights import WeightsFile, downloading
 from snoc.runtime.device import best_device, has_gpu
 from snoc.runtime.errors import SnocError
@@ -42,10 +43,9 @@ class Detectron2Detector:
         config = self._config
         model = {k: v for k, v in config.MODEL.items() if k not in ("WEIGHTS", "DEVICE")}
         return {
-            **self._params.model_dump(include={"backend", "size", "max_size", "top"}),
+            **settings(self._params, self._half),
             "config": digest([model, config.INPUT.FORMAT, config.TEST.DETECTIONS_PER_IMAGE]),
             "weights": self._weights.sha256 if self._weights else config.MODEL.WEIGHTS,
-            "runtime": runtime_name(self._half),
         }
 
     @cached_property
@@ -137,11 +137,14 @@ class Detectron2Detector:
                 weights = WeightsFile(Path(PathManager.get_local_path(config.MODEL.WEIGHTS)))
         warnings.filterwarnings("ignore", "torch.meshgrid")  # of how detectron2 lays out anchors
         config.MODEL.DEVICE = str(best_device())
+        if (least := self._params.min_score) is not None:
+            for heads in config.MODEL.ROI_HEADS, config.MODEL.RETINANET:
+                heads.SCORE_THRESH_TEST = least
         network = build_model(config)
         weights.load_into(network, self._label, SPARE_WEIGHTS)
         if hasattr(network, "roi_heads"):
             network.roi_heads.mask_on = network.roi_heads.keypoint_on = False  # Nothing reads them.
-        return network.eval()
+        return checked(network.eval(), self._label)
 
 
 def _box_features(heads: Any, maps: dict[str, Any], boxes: Any) -> Any:

@@ -38,12 +38,13 @@ class OwlVit:
                 "List the names to look for in detector.classes."
             )
         self.classes = params.classes
+        self._phrases = tuple(name.replace("_", " ") for name in params.classes)
         self._params = params
         self._model = HubModel(params.name, params.revision)
 
     @property
     def fingerprint(self) -> dict[str, Any]:
-        settings = self._params.model_dump(include={"classes", "top"})
+        settings = {"classes": self._phrases, "top": self._params.top}
         return {**self._passes, **settings, "prompt": PROMPT, "scale": [SLOPE, OFFSET]}
 
     def detect(self, image: Image.Image, name: str) -> Detections:
@@ -55,6 +56,10 @@ class OwlVit:
             seen = {key: entry for key, _ in batch if (entry := self._cache.get(key))}
             missing = {key: pixels for key, pixels in batch if key not in seen}
             for key, outputs in zip(missing, self._runtime.run(missing.values()), strict=True):
+                if not all(np.isfinite(output).all() for output in outputs):
+                    raise SnocError(
+                        f"The output of {self._params.name} is not a number. Check its weights."
+                    )
                 seen[key] = likelier_half(dict(zip(SEEN, outputs, strict=True)))
                 seen[key]["embeddings"] = seen[key]["embeddings"].astype(np.float16)
                 self._cache.put(key, seen[key])
@@ -74,7 +79,7 @@ class OwlVit:
     @cached_property
     def _queries(self) -> Floats:
         """A unit vector for each class: (C, E)."""
-        prompts = [PROMPT.format(name) for name in self.classes]
+        prompts = [PROMPT.format(name) for name in self._phrases]
         if (entry := self._cache.get(digest(prompts))) is None:
             self._cache.put(digest(prompts), entry := {"queries": self._read(prompts)})
         return entry["queries"]

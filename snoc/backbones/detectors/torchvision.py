@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from snoc.backbones.detectors.heads import checked, settings
 from snoc.backbones.params import DetectorParams
-from snoc.backbones.runtimes.pytorch import inference, runtime_name
+from snoc.backbones.runtimes.pytorch import inference
 from snoc.backbones.weights import WeightsFile, downloading
 from snoc.runtime.device import best_device, has_gpu
 from snoc.runtime.errors import SnocError
@@ -47,10 +48,9 @@ class TorchvisionDetector:
 
     @property
     def fingerprint(self) -> dict[str, Any]:
-        settings = self._params.model_dump(include={"backend", "name", "size", "max_size", "top"})
         weights = self._weights.sha256 if self._weights else PUBLISHED
-        classes, runtime = len(self.classes), runtime_name(self._half)
-        return {**settings, "weights": weights, "classes": classes, "runtime": runtime}
+        network = {"name": self._params.name, "weights": weights, "classes": len(self.classes)}
+        return settings(self._params, self._half) | network
 
     @property
     def classes(self) -> list[str]:
@@ -90,7 +90,9 @@ class TorchvisionDetector:
         network.transform.max_size = self._params.max_size
         if hasattr(network, "roi_heads"):
             network.roi_heads.mask_head = None  # Nothing reads the masks.
-        return network.to(best_device()).eval()
+        if self._params.min_score is not None:
+            getattr(network, "roi_heads", network).score_thresh = self._params.min_score
+        return checked(network.to(best_device()).eval(), name)
 
 
 def _one_stage(network: Any, photo: Any) -> tuple[Any, ...]:

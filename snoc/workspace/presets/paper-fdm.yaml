@@ -5,6 +5,10 @@ include: [vgg-frcnn]
 detector:
   name: COCO-Detection/faster_rcnn_R_101_C4_3x.yaml
   top: 36
+  min_score: 0.0  # The model's own 0.05 would leave most photos with fewer.
+  precision: exact
+encoder:
+  precision: exact
 model:
   cell: updown  # So `snoc.*` is the paper's baseline without pairs.
   width: 1000

@@ -1,5 +1,9 @@
 # Wu, Jiang and Yang 2022, section 4.2. Their detector's backbone was Inception-ResNet-V2.
 include: [vgg-frcnn, snoc-architecture]
+detector:
+  precision: exact
+encoder:
+  precision: exact
 model:
   width: 1024
 train:

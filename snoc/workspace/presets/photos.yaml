@@ -3,7 +3,7 @@
 reset: [
   data.min_count, detector.backend, detector.name, detector.revision, detector.config, detector.weights,
   detector.classes, detector.boxes, detector.size, detector.max_size, detector.top,
-  detector.precision, detector.nouns,
+  detector.min_score, detector.precision, detector.nouns,
   encoder, pool, prototypes, memory, model,
   train.epochs, train.batch, train.lr, train.schedule, train.weight_decay,
   train.decoupled_weight_decay, train.clip, train.max_length, train.hide_novel, train.proxy_rate,

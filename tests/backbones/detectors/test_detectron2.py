@@ -9,6 +9,7 @@ from snoc.backbones.detectors import make_detector
 from snoc.backbones.params import DetectorParams
 from snoc.datasets.photos import open_image
 from snoc.runtime.errors import SnocError
+from snoc.workspace.overlays import overlaid, overlays
 
 needs_detectron2 = pytest.mark.detectron2
 ZOO_NAME = "COCO-Detection/faster_rcnn_R_50_FPN_3x"
@@ -135,6 +136,28 @@ def test_other_architectures_equal_the_default_predictor(name, width, scene, tmp
     found = detector(tmp_path / "config.yaml", weights, size=96, max_size=128).detect(scene, "")
     assert_equals_default_predictor(found, config, weights, scene, 96, 128)
     assert found.features.shape == (20, width)
+
+
+@needs_detectron2
+def test_the_fdm_papers_preset_gets_all_its_regions(small_frcnn, scene, tmp_path):
+    preset = overlaid(tmp_path / "params.yaml", overlays(["paper-fdm"]))["detector"]
+    settings = {name: preset[name] for name in ("top", "min_score")}
+    assert len(detector(*small_frcnn, top=36).detect(scene, "").boxes) < 36
+    assert detector(*small_frcnn, **settings).detect(scene, "").features.shape == (36, 128)
+
+
+@needs_detectron2
+@pytest.mark.parametrize(
+    "layer", ["proposal_generator.rpn_head.anchor_deltas", "roi_heads.box_predictor.cls_score"]
+)
+def test_an_overflow_is_not_a_photo_without_objects(layer, small_frcnn, scene, tmp_path):
+    import torch
+
+    state = torch.load(small_frcnn[1])["model"]
+    state[f"{layer}.bias"][:] = torch.inf
+    torch.save(state, weights := tmp_path / "weights.pth")
+    with pytest.raises(SnocError, match="not a number"):
+        detector(small_frcnn[0], weights).detect(scene, "")
 
 
 @needs_detectron2

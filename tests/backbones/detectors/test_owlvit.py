@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -53,3 +55,13 @@ def test_another_kind_of_model_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "detr"}')
     with pytest.raises(SnocError, match=r"is a detr model, but detector\.backend is owlvit"):
         owlvit("zebra", name=str(tmp_path)).detect(Image.new("RGB", (8, 8)), "")
+
+
+def test_an_output_that_is_not_a_number_is_not_cached_as_no_objects(tmp_path, cache_dir, scene):
+    (tmp_path / "config.json").write_text('{"model_type": "owlvit", "vision_config": {}}')
+    detector = owlvit("zebra", name=str(tmp_path))
+    outputs = np.ones((2, 4)), np.ones((2, 8)), np.full(2, np.nan), np.ones(2)
+    detector._runtime = SimpleNamespace(run=lambda photos: [outputs])
+    with pytest.raises(SnocError, match="not a number"):
+        detector.detect(scene, "")
+    assert not list(cache_dir.rglob("*.npz"))

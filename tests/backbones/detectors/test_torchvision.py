@@ -95,3 +95,34 @@ def test_unknown_name_lists_the_detectors(scene):
 def test_own_classes_need_own_weights():
     with pytest.raises(SnocError, match=r"set detector\.weights"):
         detector(SMALL, classes=["okapi"])
+
+
+@pytest.mark.parametrize(
+    ("name", "layer"),
+    [
+        (SMALL, "rpn.head.bbox_pred"),
+        (SMALL, "roi_heads.box_predictor.cls_score"),
+        ("ssdlite320_mobilenet_v3_large", "head.classification_head.module_list.0.1"),
+    ],
+)
+def test_an_output_that_is_not_a_number_is_not_a_photo_without_objects(
+    name, layer, scene, tmp_path
+):
+    state = get_model(name, weights_backbone=None, num_classes=2).state_dict()
+    state[f"{layer}.bias"][:] = torch.nan
+    torch.save(state, weights := tmp_path / "weights.pth")
+    with pytest.raises(SnocError, match=r"not a number.*detector\.precision"):
+        detector(name, weights=weights, classes=["okapi"]).detect(scene, "")
+    weights.unlink()
+
+
+@torch.no_grad()
+def test_without_a_floor_the_top_is_filled(scene, tmp_path):
+    network = random_network(SMALL, scene, num_classes=3)
+    network.roi_heads.box_predictor.cls_score.bias[0] = 20  # the background's
+    torch.save(network.state_dict(), weights := tmp_path / "weights.pth")
+    own = {"weights": weights, "classes": ["okapi", "tapir"], "top": 5}
+    floored, filled = detector(SMALL, **own), detector(SMALL, **own, min_score=0)
+    assert [len(each.detect(scene, "").boxes) for each in (floored, filled)] == [0, 5]
+    assert floored.fingerprint != filled.fingerprint
+    weights.unlink()
