@@ -34,7 +34,7 @@ ablations: $(VENV)/.installed .git
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable ".[dev,ray]"
 	touch $@
 
 # A download as a zip has no repository, and DVC needs one with a commit.
