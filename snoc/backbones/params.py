@@ -40,7 +40,7 @@ class DetectorParams(Section):
     size: int = Field(480, ge=32, le=2048)  # the short side that the photo is resized to
     max_size: int = Field(640, ge=32, le=4096)  # the limit of the long side
     top: int = Field(20, ge=1, le=100)  # boxes kept for each photo
-    # of a box of torchvision or detectron2; null is the model's own floor, and 0 always fills `top`
+    # the least score of a box of torchvision or detectron2; null is the model's own, 0 fills `top`
     min_score: float | None = Field(None, ge=0, le=1)
     precision: Precision = "fast"  # OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 
@@ -49,9 +49,7 @@ class DetectorParams(Section):
         """The back end or the model, if its name tells that it gives its boxes no features."""
         if self.backend in ("owlvit", "coco", "classifier"):
             return self.backend
-        is_named = self.backend == "torchvision" or (
-            self.backend == "detectron2" and not self.config
-        )
+        is_named = self.backend in ("torchvision", "detectron2") and not self.config
         return self.name if is_named and ONE_STAGE.search(self.name) else None
 
 
