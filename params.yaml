@@ -55,6 +55,7 @@ detector:
   size: 240  # the short side that the photo is resized to
   max_size: 320  # the limit of the long side
   top: 20  # boxes kept for each photo
+  min_score: null  # the least score of a box of torchvision or detectron2; null is the model's own, 0 fills `top`
   precision: exact  # fast | exact: OpenVINO on a CPU and 16 bits on a GPU, or PyTorch in fp32
 
 encoder:
@@ -76,7 +77,7 @@ memory:
   size: 4  # the number of slots
   min_score: 0.6  # the least score of a box that fills a slot
   one_per_class: true  # one slot for all things of a class, with their count
-  leave_out: [person]  # seen classes that get no slot: captions say "man" or "girl"
+  leave_out: [person]  # classes that get no slot, unless held out or taught: captions say "man" or "girl"
 
 model:
   cell: switchable  # switchable | lrcn | updown | pretrained
