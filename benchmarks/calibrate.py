@@ -1,7 +1,8 @@
 """python -m benchmarks.calibrate NETWORK PHOTO...: make the int8 ranges of a default network.
 
-NETWORK is detr, dinov2, siglip or smolvlm. The ranges go into snoc/backbones/runtimes/ranges, under
-the model's revision. Give 10 to 30 photos of everyday scenes, none of which is used for scoring.
+NETWORK is detr, dinov2, siglip, smolvlm or vgg16. The ranges go into
+snoc/backbones/runtimes/ranges, under the model's revision. Give 10 to 30 photos of everyday
+scenes, none of which is used for scoring.
 """
 
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from snoc.backbones.detectors.detr import Detr
 from snoc.backbones.encoders.huggingface import TransformersEncoder
+from snoc.backbones.encoders.vgg import Vgg16
 from snoc.backbones.encoders.visual_tokens import VisualTokens
 from snoc.backbones.image_text import ImageText
 from snoc.backbones.params import DetectorParams, EncoderParams
@@ -23,6 +25,7 @@ NETWORKS = {
     "dinov2": (TransformersEncoder(EncoderParams()), "MatMul"),
     "siglip": (ImageText(), "MatMul"),
     "smolvlm": (VisualTokens(SMOLVLM), "MatMul"),
+    "vgg16": (Vgg16(EncoderParams(backend="vgg16")), "Convolution"),
 }
 
 

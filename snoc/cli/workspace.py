@@ -55,8 +55,8 @@ def init(
 def preset(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
     """Write presets into ./params.yaml, one after the other.
 
-    Data: demo, coco-5k, coco. Models: photos, pretrained, offline, vgg-frcnn, paper-snoc,
-    paper-fdm.
+    Data: demo, coco-5k, coco. Models: photos, pretrained, offline, vgg-detr, vgg-frcnn,
+    snoc-architecture, paper-snoc, paper-fdm.
     """
     from snoc.workspace.init import is_outdated, provide_adapter
     from snoc.workspace.overlays import overlaid, overlays, write_params

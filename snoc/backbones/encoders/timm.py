@@ -34,10 +34,7 @@ class TimmEncoder(SquareEncoder):
 
     @cached_property
     def _published(self) -> HubModel:
-        name = self._params.name
-        if "/" not in name and not Path(name).is_dir():
-            name = f"timm/{name}" if "." in name else _default_repository(name)
-        return HubModel(name, self._params.revision)
+        return hub_model(self._params.name, self._params.revision)
 
     def _load(self) -> Any:
         from snoc.backbones.tensors import FromPixels
@@ -81,6 +78,13 @@ def _hidden_state(network: Any, photos: Any) -> tuple[Any]:
     hidden = network.forward_features(photos)
     channels_last = hidden.ndim == 4 and getattr(network, "output_fmt", None) == "NHWC"
     return (hidden.permute(0, 3, 1, 2) if channels_last else hidden,)
+
+
+def hub_model(name: str, revision: str) -> HubModel:
+    """By its name in timm, its name on the hub, or its folder."""
+    if "/" not in name and not Path(name).is_dir():
+        name = f"timm/{name}" if "." in name else _default_repository(name)
+    return HubModel(name, revision)
 
 
 def settings_of(name: str) -> Any:

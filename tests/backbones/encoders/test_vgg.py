@@ -4,9 +4,10 @@ import torch
 from safetensors.torch import load_file
 from torchvision.models import VGG16_Weights, vgg16
 
+from benchmarks.fc7 import fc8, imagenet_names
 from snoc.backbones.encoders import make_encoder
 from snoc.backbones.params import EncoderParams
-from snoc.runtime.errors import SnocError
+from snoc.datasets.photos import open_image
 
 
 @torch.no_grad()
@@ -29,9 +30,20 @@ def test_fc7_and_conv5_equal_torchvisions_forward_pass(vgg16_weights, scene):
     np.testing.assert_allclose(encoding.feature_map, inputs["conv5"][0], atol=1e-3)
 
 
-def test_failed_download_is_one_message(scene, closed_port, tmp_path, monkeypatch):
-    monkeypatch.setattr(VGG16_Weights.IMAGENET1K_V1.value, "url", f"{closed_port}/vgg16-0123.pth")
-    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
-    encoder = make_encoder(EncoderParams(backend="vgg16"))
-    with torch.device("meta"), pytest.raises(SnocError, match=r"VGG-16 cannot be fetched"):
-        encoder.encode(scene)
+@pytest.mark.hub
+def test_the_published_weights_load_by_name_and_their_fc8_names_a_photo(shared):
+    params = EncoderParams(backend="vgg16", name="timm/vgg16.tv_in1k", precision="exact")
+    feature = (
+        make_encoder(params).encode(open_image(shared / "things/images/0b437fef47.jpg")).feature
+    )
+    assert "lemon" in imagenet_names()[fc8(feature).argmax()]
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("name", ["vgg16", "vgg16.tv_in1k", "facebook/dinov2-base"])
+def test_a_short_name_or_another_back_ends_means_the_published_weights(name):
+    own, published = (
+        make_encoder(EncoderParams(backend="vgg16", name=each)).fingerprint
+        for each in (name, "timm/vgg16.tv_in1k")
+    )
+    assert own == published
