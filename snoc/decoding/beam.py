@@ -8,6 +8,7 @@ slot) adds that constraint to the set.
 Shapes: B inputs, S states, K beams, C constraints, A tokens, N live hypotheses, T steps.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeVar
 
 import torch
@@ -21,10 +22,9 @@ NEVER = -torch.inf
 
 class Step(Protocol[State]):
     def __call__(self, tokens: Tensor, owners: Tensor, state: State, /) -> tuple[Tensor, State]:
-        """Score the next token: (N,), (N,), state -> (N, A), state.
+        """Log-probabilities of the next token: (N,), (N,), state -> (N, A), state.
 
-        `owners` says which of the B inputs each hypothesis continues. A score of -inf forbids a
-        token.
+        `owners` says which of the B inputs each hypothesis continues.
         """
 
     def reorder(self, state: State, rows: Tensor, /) -> State:
@@ -33,7 +33,7 @@ class Step(Protocol[State]):
 
 class Found(NamedTuple):
     tokens: Tensor  # (B, T): the best sentence, its END, then PAD
-    scores: Tensor  # (B, T): the score of each of those tokens
+    log_probs: Tensor  # (B, T): of each of those tokens, whatever the rule made of it
 
 
 def beam_search(
@@ -43,12 +43,14 @@ def beam_search(
     beam: int,
     max_length: int,
     length_penalty: float = 0.0,
+    rule: Callable[[Tensor, Tensor, Tensor], Tensor] = lambda log_probs, *_: log_probs,
 ) -> Found:
     """The best sentence of at most `max_length` tokens for each input, from its first `state`.
 
     `groups` (B, A) holds the number, from 1, of the constraint that each token meets, or 0. The
     winner meets as many constraints as any sentence found, and among those has the best score
-    divided by its length to the power of `length_penalty`.
+    divided by its length to the power of `length_penalty`. The `rule` makes scores of the
+    log-probabilities, given the tokens so far and their owners. A score of -inf forbids a token.
     """
     batch, device, constraints = len(groups), groups.device, int(groups.max())
     states = 1 << constraints
@@ -63,19 +65,22 @@ def beam_search(
     first = torch.arange(batch, device=device) * width
     totals = torch.full((batch * width,), NEVER, device=device).index_fill(0, first, 0)
     tokens = torch.full((batch * width, 1), START, device=device)
-    scores = torch.zeros((batch * width, 1), device=device)
+    found = torch.zeros((batch * width, 1), device=device)
     live = first
 
     for position in range(max_length + 1):
         log_probs, state = step(tokens[live, -1], live // width, state)
+        scores = rule(log_probs, tokens[live], live // width)
         if position == max_length:
             ends = torch.arange(log_probs.shape[1], device=device) == END
-            log_probs = log_probs.masked_fill(~ends, NEVER)
+            scores = scores.masked_fill(~ends, NEVER)
         gains = totals.new_full((batch * width, constraints + 1, beam), NEVER)
         gains[:, 0, 0] = 0  # A finished sentence keeps its place, and grows by PAD.
         choices = torch.full_like(gains, PAD, dtype=torch.long)
         owned = groups[live // width]
-        gains[live], choices[live] = _best_of_each_group(log_probs, owned, constraints, beam)
+        gains[live], choices[live] = _best_of_each_group(scores, owned, constraints, beam)
+        unruled = torch.zeros_like(gains)
+        unruled[live] = log_probs[:, None].take_along_dim(choices[live], 2)
 
         candidates = (totals[:, None, None] + gains).view(batch, 1, -1)
         totals, picks = candidates.masked_fill(elsewhere, NEVER).topk(beam)  # (B, S, K)
@@ -83,7 +88,7 @@ def beam_search(
         picks = (picks.flatten(1) + first[:, None] * gains[0].numel()).flatten()
         parents = picks // gains[0].numel()
         tokens = torch.cat([tokens[parents], choices.flatten()[picks, None]], dim=1)
-        scores = torch.cat([scores[parents], gains.flatten()[picks, None]], dim=1)
+        found = torch.cat([found[parents], unruled.flatten()[picks, None]], dim=1)
 
         going = (totals > NEVER) & (tokens[:, -1] != END) & (tokens[:, -1] != PAD)
         previous, live = live, going.nonzero()[:, 0]
@@ -94,21 +99,21 @@ def beam_search(
     lengths = (tokens[:, 1:] != PAD).sum(1).clamp(min=1)
     met = torch.tensor([s.bit_count() for s in range(states)], device=device)
     winners = first + _winners((totals / lengths**length_penalty).view(batch, states, beam), met)
-    return Found(tokens[winners, 1:], scores[winners, 1:])
+    return Found(tokens[winners, 1:], found[winners, 1:])
 
 
 def _best_of_each_group(
-    log_probs: Tensor, groups: Tensor, constraints: int, beam: int
+    scores: Tensor, groups: Tensor, constraints: int, beam: int
 ) -> tuple[Tensor, Tensor]:
     """The K best tokens that meet no constraint, and that meet each one: (N, A) -> (N, C+1, K)."""
-    grouped = log_probs[:, None]
+    grouped = scores[:, None]
     if constraints:
         numbers = torch.arange(constraints + 1, device=groups.device)
         grouped = grouped.masked_fill(groups[:, None] != numbers[:, None], NEVER)
-    if (shortfall := beam - log_probs.shape[1]) > 0:
+    if (shortfall := beam - scores.shape[1]) > 0:
         grouped = torch.nn.functional.pad(grouped, (0, shortfall), value=NEVER)
     gains, choices = grouped.topk(beam)
-    return gains, choices
+    return gains, choices.clamp(max=scores.shape[1] - 1)
 
 
 def _winners(totals: Tensor, met: Tensor) -> Tensor:

@@ -48,13 +48,14 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
     required = required_objects(scenes.regions, vocabulary, params)
     groups = constraint_groups(actions.objects, scene.labels.new_tensor(required))
     bonus = params.novel_bonus * actions.retrieve([*vocabulary.wordless, *vocabulary.offered])
-    step = CaptionStep(network.cell, scene, bonus, _rule(actions, groups, vocabulary, params))
+    step = CaptionStep(network.cell, scene, bonus)
+    rule = _rule(actions, groups, vocabulary, params)
     found = beam_search(
-        step, step.initial, groups, params.beam, params.max_length, params.length_penalty
+        step, step.initial, groups, params.beam, params.max_length, params.length_penalty, rule
     )
-    scores = found.scores.tolist()  # at once, since each copy from a GPU waits for it
+    log_probs = found.log_probs.tolist()  # at once, since each copy from a GPU waits for it
     for row, taken in enumerate(found.tokens.tolist()):
-        yield spell(taken, scores[row], network, scenes, row)
+        yield spell(taken, log_probs[row], network, scenes, row)
 
 
 def _rule(actions: Actions, groups: Tensor, vocabulary: Vocabulary, params: DecodeParams) -> Rule:

@@ -17,12 +17,13 @@ from snoc.models.network import Network
 
 
 def spell(
-    actions: Sequence[int], scores: Sequence[float], network: Network, scenes: Scenes, row: int
+    actions: Sequence[int], log_probs: Sequence[float], network: Network, scenes: Scenes, row: int
 ) -> Caption:
     """A name comes back by its slot and never by its string: beside a bus whose proxy is "truck"
     there may be a real truck."""
     vocabulary, pieces = network.vocabulary, network.tokenizer.pieces
-    taken = zip(takewhile(lambda a: a not in (END, PAD), actions), map(exp, scores), strict=False)
+    said = takewhile(lambda action: action not in (END, PAD), actions)
+    taken = zip(said, map(exp, log_probs), strict=False)
     words: list[Word] = []
     products: set[int] = set()  # the slots of taught names that are no plain nouns
     for action, probability in taken:

@@ -34,7 +34,8 @@ def search(table, beam, groups=None, length_penalty=0):
     groups = torch.zeros(len(table), TOKENS, dtype=torch.long) if groups is None else groups
     start = torch.full((len(table),), START)
     found = beam_search(TableStep(table), start, groups, beam, LENGTH, length_penalty)
-    return [[token for token in row if token != PAD] for row in found.tokens.tolist()], found.scores
+    sentences = [[token for token in row if token != PAD] for row in found.tokens.tolist()]
+    return sentences, found.log_probs
 
 
 def total(table, sentence):
