@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
+from snoc.decoding.actions import Actions
+from snoc.decoding.rules import WholeSwitch
 from snoc.decoding.spelling import spell
 from snoc.language.tokenizer import END, PAD, SPECIAL, START
 from snoc.language.words import sentence, words
@@ -60,13 +62,13 @@ class SelfCritical:
 
     def loss(self, loaded: tuple[Ints, Scenes, SceneBatch]) -> Tensor:
         batch, scenes, scene = loaded
-        self._network.cell.eval()
-        sampled = self._unroll(scene, lambda scores: scores.softmax(-1).multinomial(1)[:, 0])
-        greedy = self._unroll(scene, lambda scores: scores.argmax(-1))
-        self._network.cell.train()
+        _stop_dropout(self._network.cell)
+        switched = WholeSwitch(Actions.of(self._network, scene))
+        owners = torch.arange(len(batch), device=self._network.device)
+        sampled = self._unroll(scene, lambda scores, _: scores.softmax(-1).multinomial(1)[:, 0])
+        greedy = self._unroll(scene, lambda *step: switched(*step, owners).argmax(-1))
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
         self._rewards[batch] = np.stack([earned, baseline], 1)
-        owners = torch.arange(len(sampled), device=sampled.device)
         likelihood = log_likelihood(self._network, scene, sampled, owners).sum(1)
         return -(likelihood.new_tensor(earned - baseline) * likelihood).sum()
 
@@ -75,8 +77,8 @@ class SelfCritical:
         return {"sampled_reward": sampled, "greedy_reward": greedy}
 
     @torch.no_grad()
-    def _unroll(self, scene: SceneBatch, choose: Callable[[Tensor], Tensor]) -> Tensor:
-        """(B, T): actions, END, then PAD."""
+    def _unroll(self, scene: SceneBatch, choose: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+        """(B, T): actions, END, then PAD. `choose` gets their scores, and the actions so far."""
         context, state = self._network.cell.begin(scene)
         steps = [scene.labels.new_full((len(scene.labels),), START)]
         while len(steps) <= self._params.max_length + 1:
@@ -85,7 +87,7 @@ class SelfCritical:
                 break
             log_probs, state = self._network.cell(steps[-1][:, None], context, state)
             log_probs[..., PAD] = -torch.inf
-            steps.append(choose(log_probs[:, 0]).masked_fill(ended, PAD))
+            steps.append(choose(log_probs[:, 0], torch.stack(steps, 1)).masked_fill(ended, PAD))
         return torch.stack(steps[1:], 1)
 
     def _score(self, actions: Tensor, scenes: Scenes, batch: Ints) -> NDArray[np.float64]:
@@ -94,6 +96,14 @@ class SelfCritical:
             for index, row in enumerate(actions.tolist())
         ]
         return self._reward(captions, batch.tolist())
+
+
+def _stop_dropout(cell: nn.Module) -> None:
+    """The gradient must be that of the very network that drew the sample and the baseline."""
+    cell.eval()
+    for layer in cell.modules():
+        if isinstance(layer, nn.RNNBase):  # cuDNN has no backward pass in evaluation mode.
+            layer.train()
 
 
 @contextmanager
