@@ -22,6 +22,7 @@ VARIANTS = {
     },
     **{
         name: [f"detector.{s}" for s in ("backend=torchvision", f"name={model}", *sizes)]
+        + ["pool.source=encoder"]  # SSD has no features of its own.
         for name, model, sizes in (
             ("ssd", "ssd300_vgg16", ()),
             ("mask-rcnn", "maskrcnn_resnet50_fpn", ("size=800", "max_size=1333")),
