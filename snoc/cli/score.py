@@ -48,6 +48,7 @@ def score(
 ) -> None:
     """Score any model's captions, with 95% intervals and a signature."""
     from snoc.language.lexicon import Lexicon
+    from snoc.scoring.cautions import cautions
     from snoc.scoring.references import ReferenceFile
     from snoc.scoring.results import read_results
     from snoc.scoring.scorer import Scorer
@@ -72,6 +73,10 @@ def score(
     objects = summary.get("objects", {}) | summary.get("seen_objects", {})
     if absent := [name for name in objects if not objects[name]["positives"]]:
         logger.warning("These have no F1, as no reference names them: %s.", ", ".join(absent))
+    for caution in cautions(summary):
+        logger.warning(caution)
+    for caution in cautions(summary["subset"]) if listed else ():
+        logger.warning(f"In {subset}: {caution}")
     print(json.dumps(summary) if as_json else render(summary))
     if listed and not as_json:
         print(f"\nOn the photos in {subset}:\n\n{render(summary['subset'])}")

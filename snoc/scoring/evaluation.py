@@ -1,11 +1,15 @@
 """A run's scores: all of them, and the few that fit in `dvc metrics diff`."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from snoc.language.vocabulary import Vocabulary
+from snoc.scoring.cautions import cautions
 from snoc.scoring.params import ScoreParams
 from snoc.scoring.scorer import Scorer
+
+log = logging.getLogger(__name__)
 
 References = Mapping[str, Sequence[str]]
 Results = Mapping[str, Mapping[str, str]]  # by model, then by photo
@@ -47,6 +51,9 @@ def evaluate(
         summaries = [first.summary(), *(s.summary() | {"against": s.against(first)} for s in later)]
         for model, summary in zip(results, summaries, strict=True):
             scores.setdefault(model, {})[split] = summary
+        if split == "test":
+            for caution in cautions(summaries[0]):
+                log.warning(caution)
     return scores
 
 

@@ -1,11 +1,20 @@
 """What a captioner learns from."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from snoc.datasets.dataset import Dataset, Sentence
 from snoc.language.vocabulary import Vocabulary
 from snoc.memory.scenes import Scenes
+
+log = logging.getLogger(__name__)
+
+FEW_SENTENCES = 100
+# Captions of a narrow domain may do with a few hundred, and those of everyday photos do not.
+# What tells them apart is the share of their text that is in words too rare to be learnt.
+RARE_COUNT, RARE_SHARE = 3, 0.1
 
 
 class Corpus(NamedTuple):
@@ -34,3 +43,15 @@ class Corpus(NamedTuple):
             for s, text in zip(self.sentences, self.texts, strict=True)
         ]
         return self._replace(sentences=written, val_sentences=[])
+
+
+def warn_if_too_small(sentences: Sequence[Sentence]) -> None:
+    """For a cell that learns its language from these sentences alone."""
+    counts = Counter(token for sentence in sentences for token in sentence.tokens)
+    rare = sum(count for count in counts.values() if count <= RARE_COUNT) / counts.total()
+    if len(sentences) < FEW_SENTENCES or rare > RARE_SHARE:
+        log.warning(
+            f"{len(sentences)} captions are too few to learn a language from: {rare:.0%} of their "
+            f"words occur at most {RARE_COUNT} times. Expect poor captions. "
+            "Add more, or tune a pretrained model on these: snoc preset pretrained."
+        )

@@ -48,6 +48,7 @@ def test_nocaps_is_scored_by_domain(arguments, caplog):
     }
     assert (found["cider"], found["f1"]) == pytest.approx((600, 200 / 3))
     assert "no reference names them: bottle, couch, microwave, racket, suitcase." in caplog.text
+    assert "rest on a handful of photos, and may be far off: all (5)." in caplog.text
 
 
 def test_the_table_has_the_objects_the_paired_test_and_the_subset(arguments, write):

@@ -1,0 +1,28 @@
+import pytest
+
+from snoc.scoring.evaluation import evaluate
+from snoc.scoring.params import ScoreParams
+from tests import toy
+
+PHOTOS = "These scores rest on a handful of photos, and may be far off: "
+OBJECTS = "The F1 of these objects rests on a handful of photos, and may be far off: "
+
+
+@pytest.mark.parametrize(
+    ("buses", "oranges", "cups", "warnings"),
+    [
+        (10, 10, 20, []),
+        (0, 0, 20, []),
+        (0, 0, 19, [f"{PHOTOS}all (19)."]),
+        (11, 9, 20, [f"{OBJECTS}orange (9)."]),
+        (30, 0, 4, [f"{PHOTOS}seen (4)."]),
+        (2, 1, 50, [f"{PHOTOS}novel (3).", f"{OBJECTS}bus (2), orange (1)."]),
+    ],
+)
+def test_a_score_on_a_handful_of_photos_is_warned_of_once(buses, oranges, cups, warnings, caplog):
+    texts = ["a bus"] * buses + ["an orange"] * oranges + ["a cup"] * cups
+    results = {str(id): text for id, text in enumerate(texts)}
+    split = {id: [text] for id, text in results.items()}, {"snoc": results, "fdm": results}
+    data, params = toy.dataset(), ScoreParams(metrics=["f1"], resamples=0)
+    evaluate({"test": split}, data.vocabulary, data.held_out, params)
+    assert caplog.messages == warnings
