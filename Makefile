@@ -8,7 +8,6 @@ run: $(VENV)/.installed .git  ## the demo, or whatever params.yaml says
 	$(VENV)/bin/dvc repro
 	@$(VENV)/bin/python -m pipeline.show
 	@echo
-	@$(VENV)/bin/dvc metrics show --md
 	@echo "Try next:"
 	@echo "  source $(VENV)/bin/activate"
 	@echo "  dvc exp run -S memory.size=6 && dvc metrics diff"

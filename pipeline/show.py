@@ -1,8 +1,13 @@
-"""Not a stage: print a few test captions that name held-out objects. `make run` ends with this."""
+"""Not a stage: print a few test captions, and the scores. `make run` ends with this."""
+
+from textwrap import fill
 
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
+from snoc.report.comparison import comparisons
+from snoc.report.run import read_json
+from snoc.report.terminal import table
 from snoc.runtime.errors import printable
 from snoc.scoring.references import ReferenceFile
 from snoc.scoring.results import read_results
@@ -19,9 +24,17 @@ def main(params: Params) -> None:
         print(f'\nNo training sentence has the word "{lexicon.names[label]}". Test captions:')
         naming = [photo for photo in photos if label in lexicon.named(captions[str(photo.id)])]
         for photo in naming[:PER_OBJECT]:
-            print(printable(f"  {params.data.images}/{photo.file}: {captions[str(photo.id)]}"))
+            print(printable(f"  {params.data.images}/{photo.file}"))
+            caption = printable(captions[str(photo.id)])
+            print(fill(caption, 80, initial_indent="    ", subsequent_indent="    "))
+
+    scores = {model: splits["test"] for model, splits in read_json(paths.SCORES).items()}
+    print(f"\n{table(comparisons(scores))}\n")
+    if params.model.cell == "pretrained":
+        print("The decoder is pretrained, so its scores are not zero-shot.")
     if params.source.draw:
-        print("\nThese are drawings, so the scores show that the pipeline works and nothing more.")
+        print("These are drawings, so the scores show that the pipeline works and nothing more.")
+    print(f"Open {paths.REPORT / 'index.html'} to see the photos and the cause of each miss.")
 
 
 if __name__ == "__main__":
