@@ -21,6 +21,10 @@ class Outcome(StrEnum):
     def wording(self) -> str:
         return _WORDINGS[self]
 
+    @property
+    def is_miss(self) -> bool:
+        return self not in (Outcome.NAMED, Outcome.FALSE)
+
 
 _WORDINGS = {
     Outcome.NAMED: "named, as in a reference",

@@ -25,7 +25,7 @@ class Box(NamedTuple):
 
 
 class Mark(NamedTuple):
-    column: int  # among the held-out objects
+    object: str  # a held-out one
     outcome: Outcome
 
 
@@ -100,7 +100,7 @@ def _slots(analysis: Analysis, row: int) -> Iterator[Box]:
 
 def _marks(analysis: Analysis, model: str, row: int) -> list[Mark]:
     return sorted(
-        Mark(column, outcome)
+        Mark(analysis.run.objects[column], outcome)
         for outcome, mask in analysis.outcomes[model].items()
         for column in np.flatnonzero(mask[row]).tolist()
     )

@@ -1,18 +1,20 @@
 """The report as one HTML page that needs no other file, and whose size is bounded."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from snoc.language.words import CLINGING
 from snoc.report.analysis import Analysis
 from snoc.report.causes import DETECTED, Outcome
+from snoc.report.comparison import METRICS, comparisons, score
 from snoc.report.gallery import card, in_turns
 from snoc.report.likeness import likeness, novel_objects
 from snoc.report.pictures import Pictures
-from snoc.report.rewrites import rewrites
+from snoc.report.swaps import swaps
 from snoc.runtime.console import progress
 from snoc.store.files import atomic
 
@@ -21,13 +23,9 @@ MAX_TEXT = 300  # characters of one name or sentence
 MAX_ROWS = 100  # objects in a table
 MAX_PICTURED = 30  # objects with crops and sentences
 
-MAX_PHOTOS = 400
+MAX_PHOTOS = 400  # with a thumbnail
+MAX_CARDS = 3000  # the others have their captions alone, so that a search finds them too
 MAX_BYTES = 19_000_000
-
-
-class Score(NamedTuple):
-    value: float
-    interval: Sequence[float] | None
 
 
 def write_page(analysis: Analysis, path: Path) -> None:
@@ -46,14 +44,15 @@ def write_page(analysis: Analysis, path: Path) -> None:
 def _findings(analysis: Analysis) -> dict[str, Any]:
     run = analysis.run
     novel = novel_objects(run)
-    augmented = sorted(run.augmentation.summary["pairs"]) if run.augmentation else []
+    augmented = sorted({pair.new for pair in run.augmentation.pairs}) if run.augmentation else []
     return {
+        "comparisons": comparisons({model.name: model.scores for model in run.models}),
         "counts": {model: analysis.counts(model) for model in analysis.outcomes},
         "novel": novel,
         "likenesses": [likeness(run, label) for label in novel[:MAX_PICTURED]],
-        "rewrites": {
-            name: rewrites(run.augmentation, name)
-            for name in augmented[:MAX_PICTURED]
+        "swaps": {
+            run.names[label]: [*swaps(run, run.augmentation, label)]
+            for label in augmented[:MAX_PICTURED]
             if run.augmentation
         },
     }
@@ -61,10 +60,11 @@ def _findings(analysis: Analysis) -> dict[str, Any]:
 
 def _cards(analysis: Analysis, templates: Environment, room: int) -> Iterator[Markup]:
     template = templates.get_template("card.html")
-    for row in progress(in_turns(analysis)[:MAX_PHOTOS], "report", "photo"):
-        html = template.render(card=card(analysis, row))
+    shown = 0
+    for row in progress(in_turns(analysis)[:MAX_CARDS], "report", "photo"):
+        html = template.render(card=card(analysis, row), pictured=shown < MAX_PHOTOS)
         if (size := len(_encoded(html))) <= room:
-            room -= size
+            room, shown = room - size, shown + 1
             yield Markup(html)
 
 
@@ -77,26 +77,21 @@ def _templates(analysis: Analysis, pictures: Pictures) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["score"] = _score
+    templates.filters["score"] = score
+    templates.tests["clinging"] = CLINGING.fullmatch
     templates.globals |= {
         "run": analysis.run,
         "test": analysis.test,
         "baselines": analysis.baselines,
         "outcomes": [o for o in Outcome if any(o in own for own in analysis.outcomes.values())],
         "listed": analysis.run.objects[:MAX_ROWS],
+        "with_memory": any(model.has_memory for model in analysis.run.models),
         "pictures": pictures,
         "DETECTED": DETECTED,
+        "MAX_PHOTOS": MAX_PHOTOS,
+        "METRICS": METRICS,
     }
     return templates
-
-
-def _score(summary: Mapping[str, Any], *keys: str) -> Score | None:
-    """A score of a summary, or None if it was not asked for or is undefined."""
-    value: Any = summary
-    interval = summary.get("intervals")
-    for key in keys:
-        value, interval = (value or {}).get(key), (interval or {}).get(key)
-    return None if value is None else Score(value, interval)
 
 
 def _clipped(value: object) -> object:

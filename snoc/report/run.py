@@ -17,6 +17,7 @@ from snoc.datasets.dataset import Dataset, PhotoId
 from snoc.datasets.photos import Photo
 from snoc.decoding.results import Caption
 from snoc.fdm.confusion import Confusion, load_confusions
+from snoc.fdm.pairs import Pair, load_pairs
 from snoc.language.naming import naming
 from snoc.memory.slots import Memory
 from snoc.models.params import WITH_A_SWITCH, CellName
@@ -45,11 +46,14 @@ class Augmentation(NamedTuple):
     confusions: Sequence[Confusion]
     summary: Mapping[str, Mapping[str, int]]  # pairs by object, sentences by how they were made
     sentences: Sequence[Mapping[str, str]]  # each with its object, before, after and how
+    pairs: Sequence[Pair]
 
     @classmethod
     def load(cls, confusions: Path, pairs: Path) -> Self:
         summary, sentences = read_json(pairs / "summary.json"), read_json(pairs / "sentences.json")
-        return cls(load_confusions(confusions), summary, sentences)
+        return cls(
+            load_confusions(confusions), summary, sentences, load_pairs(pairs / "pairs.json")
+        )
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from snoc.datasets.dataset import Split
 from snoc.datasets.photos import Photo
 from snoc.decoding.results import Caption, Word
 from snoc.fdm.confusion import Confusion
+from snoc.fdm.pairs import Pair
 from snoc.report.analysis import Analysis
 from snoc.report.page import write_page
 from snoc.report.params import ReportParams
@@ -27,6 +28,7 @@ class Case(NamedTuple):
     things: list  # as `toy.regions` takes them
     references: list[str]
     caption: str | list[Word] = "a street"
+    second: str | None = None  # the second model's caption, if it differs
 
 
 THROUGH_TRUCK = Word("bus", 0.8, slot=0, box=(0.25, 0.5, 0.75, 1), proxy="truck")
@@ -59,6 +61,7 @@ AUGMENTATION = Augmentation(
             "how": "reconstructed",
         }
     ],
+    [Pair(0, TRUCK, BUS, donor=len(toy.TRAINING) * toy.TOP, sentences=["a red bus on a street"])],
 )
 
 
@@ -76,21 +79,32 @@ def finished_run(folder, test=TEST, val=VAL, held_out=(BUS, ORANGE), cells=None)
     photos = [Photo.read(folder, f"{case.name}.jpg") for case in cases]
 
     references = {case.name: case.references for case in cases}
-    captions = {case.name: _caption(case.caption) for case in test}
-    texts = {id: caption.text for id, caption in captions.items() if references[id]}
-    scorer = Scorer(SCORE, [toy.NAMES[label] for label in held_out])
-    scores = scorer.score({id: references[id] for id in texts}, texts)[0].summary() if texts else {}
     cells = cells or {"snoc": "switchable"}
+    captions = {
+        model: {case.name: _caption((n and case.second) or case.caption) for case in test}
+        for n, model in enumerate(cells)
+    }
+    scores = _scores({c.name: c.references for c in test if c.references}, captions, held_out)
     return Run(
         dataset,
         photos,
         scenes.regions,
         scenes.memory,
         {"val": references, "test": references},
-        [Model(name, cell, captions, scores) for name, cell in cells.items()],
+        [Model(name, cell, captions[name], scores[name]) for name, cell in cells.items()],
         SCORE,
         AUGMENTATION if "fdm" in cells else None,
     )
+
+
+def _scores(references, captions, held_out):
+    if not references:
+        return {model: {} for model in captions}
+    systems = [{id: own[id].text for id in references} for own in captions.values()]
+    scorer = Scorer(SCORE, [toy.NAMES[label] for label in held_out])
+    first, *later = scorer.score(references, *systems)
+    summaries = [first.summary(), *(s.summary() | {"against": s.against(first)} for s in later)]
+    return dict(zip(captions, summaries, strict=True))
 
 
 def _caption(given):

@@ -37,20 +37,28 @@ def test_missing_photos_become_placeholders_with_one_warning(tmp_path, caplog):
     for photo in run.photos:
         photo.path.unlink()
     html = html_of(run, tmp_path)
-    assert html.count("photo missing") == len(TEST)
+    assert html.count("photo missing") == len(TEST) + 1  # and the host of a swap
     assert "<img" not in html
     assert ["placeholders" in record.message for record in caplog.records] == [True]
 
 
 def test_without_held_out_objects_there_are_photos_and_proxies_but_no_causes(tmp_path):
     html = html_of(finished_run(tmp_path, held_out=()), tmp_path)
-    assert re.findall('<section id="(.*)"', html) == ["scores", "likeness", "gallery"]
+    assert re.findall('<section id="(.*)"', html) == ["answer", "likeness", "gallery"]
     assert html.count("<article") == len(TEST)
 
 
 def test_without_references_the_page_says_that_nothing_was_scored(tmp_path):
     run = finished_run(tmp_path, [case._replace(references=[]) for case in TEST])
     assert "nothing was scored" in html_of(run, tmp_path)
+
+
+def test_scores_that_the_release_stored_without_a_paired_test_are_not_called_noise(tmp_path):
+    run = finished_run(tmp_path, [Case("bus", [BUS], ["a bus"], "a bus", "a truck")], cells=BOTH)
+    del run.models[1].scores["against"]
+    html = html_of(run, tmp_path)
+    assert "snoc leads by 100.0: not tested" in html
+    assert "within noise" not in html
 
 
 def test_a_rare_outcome_is_among_the_first_photos(tmp_path):
@@ -63,9 +71,11 @@ def test_a_rare_outcome_is_among_the_first_photos(tmp_path):
 
 
 def test_the_gallery_says_how_many_photos_it_leaves_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "MAX_PHOTOS", 4)
+    monkeypatch.setattr(page, "MAX_PHOTOS", 3)
+    monkeypatch.setattr(page, "MAX_CARDS", 4)
     html = html_of(finished_run(tmp_path), tmp_path)
     assert html.count("<article") == 4
+    assert html.count('class="photo"') == 3
     assert "holds 4 test photos and leaves out 5." in html
 
 
