@@ -1,6 +1,7 @@
 """Which model leads on each score, by how much, and whether that is more than noise."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 Summary = Mapping[str, Any]  # of one model on the test split, from `Scores`
@@ -47,9 +48,14 @@ class Lead(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    label: str
+    metric: str
+    photos: str  # "novel", "seen", or "" for all
     scores: dict[str, Score]  # by model
     lead: Lead | None  # None with a single model
+
+    @property
+    def label(self) -> str:
+        return f"{self.metric} on {self.photos} photos" if self.photos else self.metric
 
 
 def score(summary: Summary, *keys: str) -> Score | None:
@@ -60,25 +66,16 @@ def score(summary: Summary, *keys: str) -> Score | None:
 
 def comparisons(summaries: Mapping[str, Summary]) -> list[Comparison]:
     """Of one model or two. The second has its paired test against the first, if one was made."""
-    found = []
-    for label, keys in _places(next(iter(summaries.values()))):
+    found, last = [], [*summaries.values()][-1]
+    parts = ["novel", "seen"] if _at(last, ("novel", "photos")) else [""]
+    for key, photos in [("f1", ""), *product(METRICS, parts)]:
+        keys = [photos, key] if photos else [key]
         scores = {model: s for model, own in summaries.items() if (s := score(own, *keys))}
         if len(scores) == len(summaries):
-            paired = _at([*summaries.values()][-1], ("against", *keys, "interval"))
-            found.append(
-                Comparison(label, scores, _lead(scores, paired) if len(scores) > 1 else None)
-            )
+            paired = _at(last, ("against", *keys, "interval"))
+            lead = _lead(scores, paired) if len(scores) > 1 else None
+            found.append(Comparison(METRICS.get(key, "F1"), photos, scores, lead))
     return found
-
-
-def _places(summary: Summary) -> Iterator[tuple[str, tuple[str, ...]]]:
-    yield "F1", ("f1",)
-    for key, metric in METRICS.items():
-        if _at(summary, ("novel", "photos")):
-            yield f"{metric} on novel photos", ("novel", key)
-            yield f"{metric} on seen photos", ("seen", key)
-        else:
-            yield metric, (key,)
 
 
 def _lead(scores: Mapping[str, Score], interval: Sequence[float] | None) -> Lead:

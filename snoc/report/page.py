@@ -16,6 +16,7 @@ from snoc.report.likeness import likeness, novel_objects
 from snoc.report.pictures import Pictures
 from snoc.report.swaps import swaps
 from snoc.runtime.console import progress
+from snoc.scoring.cautions import cautions
 from snoc.store.files import atomic
 
 # All but the gallery is bounded by these three, and the gallery takes what room is left.
@@ -47,6 +48,7 @@ def _findings(analysis: Analysis) -> dict[str, Any]:
     augmented = sorted({pair.new for pair in run.augmentation.pairs}) if run.augmentation else []
     return {
         "comparisons": comparisons({model.name: model.scores for model in run.models}),
+        "cautions": cautions(run.models[0].scores) if run.models[0].scores else [],
         "counts": {model: analysis.counts(model) for model in analysis.outcomes},
         "novel": novel,
         "likenesses": [likeness(run, label) for label in novel[:MAX_PICTURED]],

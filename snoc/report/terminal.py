@@ -13,7 +13,7 @@ def table(comparisons: Sequence[Comparison]) -> str:
     for comparison in comparisons:
         values = [f"{score.value:.1f}" for score in comparison.scores.values()]
         lines.append(_line(comparison.label, values, _remark(comparison)))
-    if any(lead and lead.interval for _, _, lead in comparisons):
+    if any(lead and lead.interval for *_, lead in comparisons):
         lines.append("A lead with a * is more than noise: its paired interval leaves out 0.")
     return "\n".join(lines)
 

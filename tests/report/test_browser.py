@@ -123,7 +123,7 @@ def choose(tab, **labels):
 
 def test_the_page_opens_with_the_leader_its_margin_and_the_verdict(show, large):
     tab = show(large)
-    assert texts(tab.locator(".verdict")) == ["snoc leads by more than noise on F1."]
+    assert texts(tab.locator(".verdict")) == ["snoc leads by more than noise in F1."]
     assert tab.locator(".verdict").bounding_box()["y"] < 300
     assert "zero-shot" in texts(tab.locator(".models dd"))[0]
     assert "made-up pairs" in texts(tab.locator(".models dd"))[1]
@@ -137,9 +137,10 @@ def test_the_page_opens_with_the_leader_its_margin_and_the_verdict(show, large):
 def test_models_that_say_the_same_are_level(show, small):
     tab = show(small)
     assert texts(tab.locator(".verdict, tbody .margin")) == [
-        "Neither model leads by more than noise on any score.",
+        "Neither model leads by more than noise in any score.",
         "level (0.0 to 0.0): within noise",
     ]
+    assert "rest on a handful of photos" in texts(tab.locator("#answer .notice"))[0]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
+from markupsafe import Markup
+
 from snoc.report import page
 from snoc.report.analysis import Analysis
 from snoc.report.gallery import in_turns
@@ -59,6 +61,22 @@ def test_scores_that_the_release_stored_without_a_paired_test_are_not_called_noi
     html = html_of(run, tmp_path)
     assert "snoc leads by 100.0: not tested" in html
     assert "within noise" not in html
+
+
+def test_the_verdict_names_the_clear_leads_of_each_model(tmp_path):
+    run = finished_run(tmp_path, cells=BOTH)
+    first, second = (model.scores for model in run.models)
+    leads = {"novel": {"cider": -5, "meteor": -5}, "seen": {"cider": -5, "meteor": 5}}
+    for part, own in leads.items():
+        for key, lead in own.items():
+            first[part][key], second[part][key] = 50, 50 + lead
+            second["against"][part][key] = {"interval": [lead - 1, lead + 1]}
+    verdict = re.search('(?s)"verdict">(.*?)</p>', html_of(run, tmp_path))[1]
+    assert Markup(verdict).striptags() == (
+        "fdm leads by more than noise in METEOR on seen photos. "
+        "snoc leads by more than noise in CIDEr and METEOR on novel photos, "
+        "and in CIDEr on seen photos. The other differences are within noise."
+    )
 
 
 def test_a_rare_outcome_is_among_the_first_photos(tmp_path):
