@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from snoc.runtime.errors import SnocError, first_few
 from snoc.store.files import digest, file_sha256
@@ -39,7 +39,7 @@ class HubModel:
         content: dict[str, Any] = json.loads(self.path(file).read_bytes())
         return content
 
-    def load(self, auto_class: Any) -> Any:
+    def load(self, auto_class: Any, **config: Any) -> Any:
         """The network in evaluation mode. It is an error if any weight would stay random."""
         import transformers
         from safetensors import SafetensorError
@@ -48,7 +48,7 @@ class HubModel:
         transformers.logging.disable_progress_bar()
         try:
             model, info = auto_class.from_pretrained(
-                self.name, revision=self.commit, dtype="float32", output_loading_info=True
+                self.name, revision=self.commit, dtype="float32", output_loading_info=True, **config
             )
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise self.unreachable(error) from None
@@ -66,11 +66,12 @@ class HubModel:
             )
         return config
 
-    def load_vision_language(self) -> Any:
+    def load_vision_language(self, without: Literal["text", "vision"]) -> Any:
+        """With no layers in one of its two halves, since each user reads only the other."""
         import transformers
 
-        kind = self.vision_language_config()["model_type"]
-        return self.load(getattr(transformers, VISION_LANGUAGE[kind]))
+        whole = getattr(transformers, VISION_LANGUAGE[self.vision_language_config()["model_type"]])
+        return self.load(whole, **{f"{without}_config": {"num_hidden_layers": 0}})
 
     @cached_property
     def tokenizer(self) -> Any:

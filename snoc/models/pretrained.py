@@ -4,7 +4,7 @@ Its prompt shows the photo's visual tokens and lists the memory's proxy words. W
 a proxy's first token, it retrieves that slot instead, and the switch corrects how readily.
 """
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -31,7 +31,7 @@ class Backbone(Protocol):
     @property
     def tokenizer(self) -> Any: ...
 
-    def load_vision_language(self) -> Any: ...
+    def load_vision_language(self, without: Literal["vision"]) -> Any: ...
 
 
 class Reading(NamedTuple):
@@ -52,7 +52,7 @@ class Pretrained(Cell):
 
         self._subwords = SubwordTokenizer(backbone.tokenizer)
         super().__init__(params, sizes._replace(vocabulary=len(self._subwords.pieces)))
-        whole = backbone.load_vision_language().requires_grad_(False)
+        whole = backbone.load_vision_language(without="vision").requires_grad_(False)
         self._take_tables(whole.get_input_embeddings().weight, whole.lm_head.weight)
         language, width = whole.model.text_model, self.inputs.shape[1]
         language.embed_tokens = None

@@ -112,7 +112,7 @@ def test_a_sentence_scores_the_same_step_by_step_as_at_once(network):
 
 @torch.no_grad()
 def test_packed_sentences_are_read_as_the_model_reads_each_alone(backbone):
-    model = backbone.load_vision_language().model.text_model
+    model = backbone.load_vision_language(without="vision").model.text_model
     prompts, endings = torch.randn(2, 3, WIDTH), torch.randn(3, 2, WIDTH)
     present, owners = torch.tensor([[True, False, True], [True] * 3]), torch.tensor([1, 0, 1])
     _, packed = Packed.empty(present).read(model, prompts, present)
@@ -145,7 +145,7 @@ def test_an_adapter_is_tuned_further_into_a_house_style(network, backbone, tmp_p
 def test_at_its_own_size_the_tokens_are_those_of_transformers(tiny_vlm, backbone):
     pixels = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
     values = torch.tensor(pixels).permute(2, 0, 1)[None] / 127.5 - 1
-    model = backbone.load_vision_language().model
+    model = backbone.load_vision_language(without="text").model
     expected = model.connector(model.vision_model(values).last_hidden_state).detach().flatten()
 
     def encode(size):

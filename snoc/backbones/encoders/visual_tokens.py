@@ -47,7 +47,7 @@ class VisualTokens(TransformersEncoder):
 
         from snoc.backbones.tensors import FromPixels
 
-        model, size = self._model.load_vision_language().model, self._params.size
+        model, size = self._model.load_vision_language(without="text").model, self._params.size
         tower = model.vision_model
         own, wanted = tower.embeddings.num_patches_per_side, size // tower.patch_size
         grid = tower.embeddings.position_embedding.weight.detach().T.reshape(1, -1, own, own)

@@ -4,6 +4,7 @@ A network is converted from torch once, and kept in the cache. Later runs import
 transformers.
 """
 
+import gc
 import logging
 import warnings
 from collections import deque
@@ -59,6 +60,7 @@ class OpenVino:
             if not _intact(files, folder / "model.json"):
                 ov.save_model(self._built(), files[0], compress_to_fp16=False)
                 FORMAT.write(folder / "model.json", {"sha256": [*map(file_sha256, files)]})
+                gc.collect()  # The tracer's circles of references hold the whole torch network.
         return compiled(ov.Core().read_model(files[0]))
 
     def _built(self) -> Any:
