@@ -1,5 +1,7 @@
 """Split the photos, hold out the novel objects, and build the vocabulary from what remains."""
 
+from dataclasses import replace
+
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
@@ -18,7 +20,8 @@ def main(params: Params) -> None:
     held_out = naming(protocol, params.data.novel, lexicon)
     photos = load_photos(paths.PHOTOS)
     prepared = prepare(photos, lexicon, held_out.named, params.data)
-    prepared.dataset.save(paths.DATASET)
+    vocabulary = prepared.dataset.vocabulary.described(chain.taught)
+    replace(prepared.dataset, vocabulary=vocabulary).save(paths.DATASET)
     for split, references in prepared.references.items():
         write_json(paths.REFERENCES / f"{split}.json", references)
     write_json(paths.PREPARED, prepared.summary, indent=2)

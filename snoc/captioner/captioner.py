@@ -26,7 +26,6 @@ from snoc.language.vocabulary import Vocabulary
 from snoc.objects.by_name import ByName
 from snoc.objects.chain import Chain
 from snoc.objects.lessons import Lessons, Objects
-from snoc.objects.recognition.finder import Recogniser
 from snoc.objects.subject import with_subject
 from snoc.objects.teaching import teach
 from snoc.scene.detections import EMPTY
@@ -120,7 +119,7 @@ class Captioner:
             least, background = self._min_similarity, model.background
             finder = teach(lessons, least, chain.detector, encoder, lambda _: background)
             chain = chain.then(finder)  # last, since photos say more than a name and overrule it
-            given = [*finder.given] if isinstance(finder, Recogniser) else given
+            given = [*finder.given]
         names = [*given, *self._asked_for]
         if self._subject is not None and self._subject not in [name.text for name in given]:
             names.append(_as_subject(self._subject, None))
@@ -129,6 +128,9 @@ class Captioner:
         maps = given and encoder.backend != "tokens"  # Visual tokens are their own map.
         self._encoder = (CachedMaps if maps else cached_encoder)(make_encoder(encoder))
         self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
+        lexicon = self.vocabulary.lexicon
+        as_typed = {lexicon.label(name.text): name.text for name in [*chain.taught, *names]}
+        self._names = [as_typed.get(label, name) for label, name in enumerate(lexicon.names)]
 
     def _outcomes(self, batch: Sequence[Picture | UnreadablePhoto]) -> Sequence[Outcome]:
         try:
@@ -171,21 +173,18 @@ class Captioner:
         regions = Regions.of(**{name: np.stack([row[name] for row in rows]) for name in rows[0]})
         captions = decode(model.network, model.scenes(bank, regions), model.settings.decode)
         return [
-            replace(caption, objects=tuple(_named(caption, each, model.network.vocabulary)))
+            replace(caption, objects=tuple(self._named(caption, each)))
             for caption, each in zip(captions, found, strict=True)
         ]
 
-
-def _named(caption: Caption, found: Found, vocabulary: Vocabulary) -> Iterator[NamedObject]:
-    """The objects that the caption names and that a finder is behind, in the caption's order."""
-    for label in dict.fromkeys(vocabulary.lexicon.named(caption.text)):
-        for box, score, _, chance, second in zip(*found.take(found.labels == label), strict=True):
-            if score >= LISTED:
-                runner_up = None if second == EMPTY else vocabulary.lexicon.names[second]
-                corners = tuple(round(side, 4) for side in box.tolist())
-                name = vocabulary.lexicon.names[label]
-                yield NamedObject(name, corners, round(float(chance), 3), runner_up)
-                break
+    def _named(self, caption: Caption, found: Found) -> Iterator[NamedObject]:
+        """The objects that the caption names and that a finder is behind, in its order."""
+        for label in dict.fromkeys(self.vocabulary.lexicon.named(caption.text)):
+            for place in np.flatnonzero((found.labels == label) & (found.scores >= LISTED))[:1]:
+                box = tuple(round(side, 4) for side in found.boxes[place].tolist())
+                score, second = round(float(found.true_scores[place]), 3), found.runners_up[place]
+                runner_up = None if second == EMPTY else self._names[second]
+                yield NamedObject(self._names[label], box, score, runner_up)
 
 
 def _as_subject(text: str, kind: str | None) -> Name:

@@ -14,6 +14,7 @@ from snoc.language.vocabulary import Vocabulary
 from snoc.language.words import CLINGING, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
+from snoc.scene.detections import Ints
 
 
 def spell(
@@ -28,7 +29,8 @@ def spell(
     products: set[int] = set()  # the slots of taught names that are no plain nouns
     for action, probability in taken:
         if action < len(pieces):
-            _write(words, pieces[action] or f" {SPECIAL[UNKNOWN]}", probability, vocabulary)
+            piece = pieces[action] or f" {SPECIAL[UNKNOWN]}"
+            _write(words, piece, probability, vocabulary, scenes.regions.labels[row])
             continue
         slot, plural = divmod(action - len(pieces), 2)
         label, nearest = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
@@ -56,10 +58,18 @@ def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
     return [word for place, word in enumerate(words) if place not in said]
 
 
-def _write(words: list[Word], piece: str, probability: float, vocabulary: Vocabulary) -> None:
-    """Add a word, or go on with the last one."""
+def _write(
+    words: list[Word], piece: str, probability: float, vocabulary: Vocabulary, found: Ints
+) -> None:
+    """Add a word, or go on with the last one. `found` has the labels of the photo's boxes."""
     if not words or piece.startswith(" ") or CLINGING.fullmatch(piece):
-        words.append(Word(_as_given(piece.strip(), vocabulary), probability))
+        mention = vocabulary.lexicon.mention(word := piece.strip())
+        if not (mention and mention.label in vocabulary.proper):
+            word = _as_given(word, vocabulary)
+        elif mention.label in found:  # Or else it is a bear, and not the dog called Bear.
+            del words[noun_phrase_start([before.text for before in words]) :]
+            word = vocabulary.spoken[mention.label].singular
+        words.append(Word(word, probability))
         return
     # The point of "12.99" turns out to be within a word.
     start = -2 if CLINGING.fullmatch(words[-1].text) else -1

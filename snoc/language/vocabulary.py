@@ -113,6 +113,15 @@ class Vocabulary:
         vocabulary = replace(vocabulary, proper=frozenset(proper), asked_for=frozenset(asked_for))
         return replace(vocabulary, spoken=spoken, seen=seen, kinds=kinds)
 
+    def described(self, given: Sequence[Name]) -> "Vocabulary":
+        """With what a user has said of its own objects. Training sentences speak for seen ones."""
+        labels = {name: self.lexicon.label(name.text) for name in given}
+        novel = [name for name in given if not self.seen[labels[name]]]
+        vocabulary = self.taught(novel)
+        as_typed = {labels[name]: name.noun for name in novel if not name.is_ordinary}
+        spoken = [as_typed.get(label, noun) for label, noun in enumerate(vocabulary.spoken)]
+        return replace(vocabulary, spoken=spoken)
+
     def after(self, earlier: "Vocabulary") -> "Vocabulary":
         """For a model that is tuned further: what it has seen before stays seen."""
         spoken, seen = list(self.spoken), list(self.seen)
@@ -155,13 +164,17 @@ class Vocabulary:
         )
 
     def to_json(self) -> dict[str, Any]:
-        objects = [
+        objects: list[dict[str, Any]] = [
             {"name": names.name, "nouns": names.nouns, "spoken": spoken, "seen": seen}
             | ({"offered": True} if names.offered else {})
             for names, spoken, seen in zip(
                 self.lexicon.objects, self.spoken, self.seen, strict=True
             )
         ]
+        for label, kind in self.kinds.items():
+            objects[label]["kind"] = kind
+        for label in self.proper:
+            objects[label]["proper"] = True
         tokens = [*SPECIAL, *self.words]
         return {"tokens": tokens, "objects": objects, "asked_for": sorted(self.asked_for)}
 
@@ -174,7 +187,10 @@ class Vocabulary:
         ]
         spoken = [Noun(*o["spoken"]) for o in objects]
         words = content["tokens"][len(SPECIAL) :]
-        vocabulary = cls(words, Lexicon(names), spoken, [o["seen"] for o in objects])
+        numbered = list(enumerate(objects))
+        kinds = {label: o["kind"] and Noun(*o["kind"]) for label, o in numbered if "kind" in o}
+        proper = frozenset(label for label, o in numbered if "proper" in o)
+        vocabulary = cls(words, Lexicon(names), spoken, [o["seen"] for o in objects], kinds, proper)
         return replace(vocabulary, asked_for=frozenset(content.get("asked_for", vocabulary.novel)))
 
     @cached_property

@@ -14,7 +14,10 @@ from snoc.datasets.photos import Photo
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import Cached, CachedDetector, Job
 from snoc.extraction.executors import fill_cache
+from snoc.language.names import Name
 from snoc.objects.by_noun import ByNoun
+from snoc.objects.examples import ByExample
+from snoc.objects.recognition.finder import Recogniser
 from snoc.objects.taught import TaughtObjects
 from snoc.runtime.console import progress
 from snoc.scene.detections import Detections, Ints
@@ -80,6 +83,11 @@ class Chain:
         return {name for name in self.classes if name.casefold() not in asked_for}
 
     @property
+    def taught(self) -> list[Name]:
+        """The objects that it knows by example."""
+        return [name for finder in self.finders for name in _taught(finder)]
+
+    @property
     def networks(self) -> list[Cached]:
         """The last finder's first, since a pass for a whole map also serves those before it."""
         return [self.detector, *(finder.network for finder in reversed(self.finders))]
@@ -91,6 +99,9 @@ class Chain:
         detected = [self.detector.detections(photo) for photo in photos]
         found = [Found.of(each).take(slice(0 if self.only_proposes else None)) for each in detected]
         for finder, labels in zip(self.finders, self._labels, strict=True):
+            # No bear is a dog called Bear.
+            proper = labels[[place for place, name in enumerate(_taught(finder)) if name.proper]]
+            found = [each.take(~np.isin(each.labels, proper)) for each in found]
             pairs = zip(found, finder.find(photos, detected), strict=True)
             found = [finder.merge(earlier, own.relabelled(labels)) for earlier, own in pairs]
         return (each.take(slice(self.top)) for each in found)
@@ -110,3 +121,7 @@ class Chain:
     def _labels(self) -> list[Ints]:
         labels = {name.casefold(): label for label, name in enumerate(self.classes)}
         return [np.array([labels[name.casefold()] for name in f.names]) for f in self.finders]
+
+
+def _taught(finder: Finder) -> Sequence[Name]:
+    return finder.given if isinstance(finder, Recogniser | ByExample) else ()

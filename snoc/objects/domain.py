@@ -62,7 +62,7 @@ def _as_classes(
     merged: dict[Name, list[Photo]] = {}
     for name, photos in objects.items():
         mention = lexicon.mention(normalise(name.text))
-        text = classes[mention.label] if mention else name.text
+        text = classes[mention.label] if mention and not name.proper else name.text
         merged.setdefault(names.setdefault(text, name._replace(text=text)), []).extend(photos)
     return merged
 

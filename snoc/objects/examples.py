@@ -8,6 +8,7 @@ import numpy as np
 
 from snoc.datasets.pictures import Picture
 from snoc.extraction.maps import CachedMaps
+from snoc.language.names import Name
 from snoc.objects.background import Background
 from snoc.scene.boxes import areas, non_max_suppression
 from snoc.scene.detections import Detections, Floats, Ints
@@ -48,13 +49,17 @@ class Candidates(NamedTuple):
 
 @dataclass(frozen=True)
 class ByExample:
-    names: list[str]
+    given: Sequence[Name]
     embeddings: Floats  # (K, D): what each object's examples have in common
     taken_for: list[list[int]]  # the labels that the detector gave to each object's examples
     background: Background
     min_similarity: float
     network: CachedMaps
     merge = staticmethod(Found.overruled)
+
+    @property
+    def names(self) -> list[str]:
+        return [name.text for name in self.given]
 
     def find(self, photos: Sequence[Picture], detected: Sequence[Detections]) -> Iterator[Found]:
         return map(self._find, photos, detected)

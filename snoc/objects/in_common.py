@@ -10,6 +10,7 @@ import numpy as np
 from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import CachedDetector, Job
 from snoc.extraction.maps import CachedMaps
+from snoc.language.names import Name
 from snoc.objects.background import Background
 from snoc.objects.examples import ByExample, Candidates
 from snoc.objects.lessons import refuse_unrelated, warn_of_strays
@@ -33,9 +34,10 @@ class Teacher:
     maps: CachedMaps
     background: Background
 
-    def teach(self, examples: Mapping[str, Iterable[Picture]], min_similarity: float) -> ByExample:
+    def teach(self, examples: Mapping[Name, Iterable[Picture]], min_similarity: float) -> ByExample:
         objects = progress(examples.items(), "teach", "object")
-        embeddings, taken_for = zip(*(self._learn(*given) for given in objects), strict=True)
+        each = (self._learn(name.text, photos) for name, photos in objects)
+        embeddings, taken_for = zip(*each, strict=True)
         learnt = list(examples), np.stack(embeddings), list(taken_for), self.background
         return ByExample(*learnt, min_similarity, self.maps)
 

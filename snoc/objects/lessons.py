@@ -30,9 +30,9 @@ class Lessons(NamedTuple):
         return cls({}).including((Name(name), own) for name, own in (objects or {}).items())
 
     def including(self, given: Iterable[tuple[Name, Source | Iterable[Source]]]) -> "Lessons":
-        """A name that is already taught gets more examples."""
-        names = {name.text: name for name in self.objects}
-        photos = {name.text: [*own] for name, own in self.objects.items()}
+        """A name that is already taught, in whatever capitals, gets more examples."""
+        names = {name.text.casefold(): name for name in self.objects}
+        photos = {name.text.casefold(): [*own] for name, own in self.objects.items()}
         counter = [*self.counter]
         for name, sources in given:
             if not (own := [*map(_kept, each(sources))]):
@@ -40,10 +40,10 @@ class Lessons(NamedTuple):
             if is_counter(name.text):
                 counter += own
                 continue
-            known = names.get(name.text, name)
-            names[name.text] = Name(name.text, name.kind or known.kind, name.proper or known.proper)
-            photos.setdefault(name.text, []).extend(own)
-        return Lessons({names[text]: own for text, own in photos.items()}, counter)
+            known = names.get(key := name.text.casefold(), name)
+            names[key] = Name(known.text, name.kind or known.kind, name.proper or known.proper)
+            photos.setdefault(key, []).extend(own)
+        return Lessons({names[key]: own for key, own in photos.items()}, counter)
 
 
 def pictures(photos: Photos) -> Iterator[Picture]:

@@ -32,13 +32,13 @@ class TaughtObjects:
         finder = self.finder
         description: dict[str, Any] = {
             "names": finder.names,
+            "given": [name._asdict() for name in finder.given],
             "min_similarity": finder.min_similarity,
             "replace": self.replace,
         }
         if isinstance(finder, Recogniser):
             arrays = finder.catalogue._asdict()
             arrays["looks"] = arrays.pop("region_means")
-            description["given"] = [name._asdict() for name in finder.given]
         else:
             assert self.encoder
             arrays = {"looks": finder.embeddings, **finder.background._asdict()}
@@ -56,13 +56,14 @@ class TaughtObjects:
         arrays = load_tensors(folder / "looks.safetensors", FORMAT)
         try:
             least, replace = content["min_similarity"], content["replace"]
-            if "given" in content:
+            given = [Name(**n) for n in content.get("given", ())] or [*map(Name, content["names"])]
+            if "encoder" not in content:
                 arrays["region_means"] = arrays.pop("looks")
-                given, catalogue = [Name(**name) for name in content["given"]], Catalogue(**arrays)
+                catalogue = Catalogue(**arrays)
                 return cls(Recogniser(given, catalogue, Views(), classes, least), None, replace)
             encoder = EncoderParams(**unpacked(content["encoder"], "encoder", folder))
             embeddings, maps = arrays.pop("looks"), CachedMaps(make_encoder(encoder))
-            learnt = content["names"], embeddings, content["taken_for"], Background(**arrays)
+            learnt = given, embeddings, content["taken_for"], Background(**arrays)
             return cls(ByExample(*learnt, least, maps), encoder, replace)
         except (KeyError, TypeError, AttributeError, ValueError):
             raise DamagedError(folder / "objects.json", "is damaged.") from None

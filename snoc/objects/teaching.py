@@ -40,7 +40,7 @@ def teach(
     if lessons.counter:
         log.warning("The counter-examples are not used: they need the image-text model.")
     maps = CachedMaps(make_encoder(encoder))
-    examples = {name.text: pictures(photos) for name, photos in lessons.objects.items()}
+    examples = {name: pictures(photos) for name, photos in lessons.objects.items()}
     least = MIN_SIMILARITY if min_similarity is None else min_similarity
     return Teacher(detector, maps, background(maps)).teach(examples, least)
 

@@ -65,6 +65,16 @@ def test_a_running_captioner_learns_one_more_object_and_a_failed_lesson_changes_
     assert "ghost" not in captioner.vocabulary.lexicon.names
 
 
+def test_a_proper_name_is_not_given_to_the_class_that_it_spells(model, photos):
+    captioner = Captioner(model, min_similarity=STRICT)
+    captioner.teach("Orange", photos / "bus.png", kind="truck", proper=True)
+    bus, orange = (captioner.caption(photos / f"{name}.png") for name in ("bus", "orange"))
+    assert "Orange" in bus.text
+    assert [found.name for found in bus.objects] == ["Orange"]
+    assert "Orange" not in orange.text
+    assert orange.objects == ()
+
+
 def test_a_caption_lists_the_objects_that_it_names(model, photos):
     [bus] = Captioner(model).caption(photos / "bus.png").objects
     assert (bus.name, bus.box, bus.score, bus.runner_up) == ("bus", (0, 0, 1, 1), 1, None)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from snoc.language.lexicon import Lexicon
@@ -47,6 +49,14 @@ def test_a_proper_name_is_not_the_class_that_it_is_a_word_for():
 def test_a_proper_name_takes_the_place_of_its_article_and_adjectives(before, kept):
     words = before.split()
     assert " ".join(words[: noun_phrase_start(words)]) == kept
+
+
+def test_a_data_sets_novel_objects_keep_what_a_user_said_of_them_when_stored():
+    built = Vocabulary.build([["yoggi"]], Lexicon.of(["Yoggi", "sks", "Max"]), [], min_count=1)
+    given = [Name("Yoggi", "carton"), Name("sks"), Name("Max", "dog", proper=True)]
+    stored = Vocabulary.from_json(json.loads(json.dumps(built.described(given).to_json())))
+    assert stored.spoken[1:] == [("sks", "sks"), ("Max", "Max")]
+    assert (stored.kinds, stored.proper, stored.novel) == ({2: ("dog", "dogs")}, {2}, [1, 2])
 
 
 def test_an_offered_noun_is_not_novel_and_hides_no_class():

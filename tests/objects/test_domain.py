@@ -50,6 +50,7 @@ def learning(folder):
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     draw_shop(folder)
+    (folder / "objects/Éclair Pro/object.yaml").write_text("kind: gem\nproper: true")
     inputs = Inputs(folder / "images", folder / "captions.jsonl", objects=folder / "objects")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -88,8 +89,8 @@ def test_the_model_keeps_old_and_new_objects_wherever_it_is_copied(shop, tmp_pat
         captioner.caption(photo(e, "gray", random)) for e in (OLD["gem"], NEW["Éclair Pro"])
     )
     assert old.text.endswith("a gem on a gray shelf")
-    assert "an Éclair Pro on a " in new.text
-    assert {word.proxy for word in new.words} & {"Lemon", *OLD}
+    assert new.text.removeprefix("a photo of ").startswith("Éclair Pro on a ")
+    assert {word.proxy for word in new.words} == {"gem", None}
 
     (model / "detector/objects/objects.json").write_text(
         '{"format": "taught objects", "version": 1}'

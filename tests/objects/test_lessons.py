@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from snoc.language.names import Name
 from snoc.objects.folders import split_examples
 from snoc.objects.lessons import Lessons
 from snoc.runtime.errors import SnocError
@@ -36,6 +39,11 @@ def test_a_mistake_in_that_file_is_named(content, message, tmp_path):
     (save(tmp_path / "max", red_examples()) / "object.yaml").write_bytes(content)
     with pytest.raises(SnocError, match=f"(?s)object.yaml.*{message}"):
         Lessons.of(tmp_path)
+
+
+def test_a_name_in_other_capitals_is_the_same_object_and_no_rival_of_it():
+    lessons = Lessons.of({"Max": "1.jpg"}).including([(Name("max", "dog"), "2.jpg")])
+    assert lessons.objects == {Name("Max", "dog"): [Path("1.jpg"), Path("2.jpg")]}
 
 
 def test_counter_examples_are_no_object_and_no_donors(tmp_path):

@@ -7,6 +7,7 @@ from snoc.backbones.encoders.colours import ColourEncoder
 from snoc.datasets.pictures import InMemory
 from snoc.extraction.cached import CachedDetector
 from snoc.extraction.maps import WINDOWS, CachedMaps
+from snoc.language.names import Name
 from snoc.objects.background import Background
 from snoc.objects.in_common import Teacher
 from snoc.runtime.errors import SnocError
@@ -30,7 +31,7 @@ def teach(examples, detected=(), min_similarity=0.6):
     )
     teacher = Teacher(CachedDetector(detector), CachedMaps(ColourEncoder()), PLAIN)
     return teacher.teach(
-        {name: map(InMemory, given) for name, given in examples.items()}, min_similarity
+        {Name(name): map(InMemory, given) for name, given in examples.items()}, min_similarity
     )
 
 
