@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from snoc.datasets.pictures import InMemory
 from snoc.objects.recognition.catalogue import Catalogue
+from snoc.objects.recognition.hues import hues
 from snoc.scene.detections import EMPTY
 from snoc.scene.vectors import unit
 
@@ -17,14 +20,21 @@ def photos(thing, count=5, noise=0.02, seed=0):
     return (0.6 * (thing + noises)).astype(np.float32)
 
 
-def learn(*examples, counter=(), proper=False):
+def hues_of(colour):
+    image = Image.new("RGB", (64, 64), "white")
+    image.paste(colour, (16, 16, 48, 48))
+    return hues(InMemory(image))
+
+
+def learn(*examples, counter=(), proper=False, colours=("red",) * 3):
+    own_hues = [np.tile(hues_of(c), (len(own), 1)) for own, c in zip(examples, colours)]  # noqa: B905
     means = unit(np.stack([own.mean(0) for own in examples]))
     counter = np.reshape(counter, (-1, WIDTH)).astype(np.float32)
-    return Catalogue.learn(examples, counter, means, means, 0, [proper] * len(examples))
+    return Catalogue.learn(examples, own_hues, counter, means, means, 0, [proper] * len(examples))
 
 
-def verdict(catalogue, embedding):
-    return catalogue.judge(embedding, catalogue.bars)[0]
+def verdict(catalogue, embedding, colour="red"):
+    return catalogue.judge(embedding, catalogue.bars, lambda: hues_of(colour))[0]
 
 
 def new_photo(thing):
@@ -47,6 +57,20 @@ def test_a_photo_halfway_between_two_objects_is_doubtful():
     catalogue = learn(photos(MUG), photos(OTHER_MUG))
     halfway = (photos(MUG).mean(0) + photos(OTHER_MUG).mean(0)) / 2
     assert 0.4 < verdict(catalogue, halfway).score < 0.8
+
+
+def test_colour_chooses_among_look_alikes_and_a_strange_one_only_lowers_the_score():
+    catalogue = learn(photos(MUG), photos(OTHER_MUG), colours=["red", "blue"])
+    halfway = (photos(MUG).mean(0) + photos(OTHER_MUG).mean(0)) / 2
+    assert [verdict(catalogue, halfway, colour).label for colour in ("red", "blue")] == [0, 1]
+    green = verdict(catalogue, new_photo(MUG), "lime")
+    assert (green.label, green.passes) == (0, True)
+    assert green.score < 0.5
+
+
+def test_colour_does_not_count_for_an_object_without_a_look_alike():
+    catalogue = learn(photos(MUG), photos(BUS), colours=["red", "lime"])
+    assert verdict(catalogue, new_photo(MUG), "lime") == verdict(catalogue, new_photo(MUG), "red")
 
 
 def test_a_close_rival_or_a_counter_example_raises_the_bar_and_varied_examples_lower_it():
@@ -79,7 +103,7 @@ def test_varied_examples_teach_a_kind_unless_it_is_a_proper_name_or_has_a_rival_
 ):
     catalogue = learn(photos(MUG, noise=0.06), photos(rival), proper=proper)
     far_off = 0.4 * MUG + AXES[20]
-    verdicts = catalogue.judge(far_off, catalogue.bars_showing(np.array([cosine, 0])))
+    verdicts = catalogue.judge(far_off, catalogue.bars_showing(np.array([cosine, 0])), None)
     assert any(v.label == 0 and v.passes for v in verdicts) == passes
 
 

@@ -4,14 +4,15 @@ A distance is one less the cosine of two embeddings. Two photos of one mug are a
 of two mugs 0.5, and of unrelated things 1. The constants were chosen on val and the tuning halves.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from snoc.objects.background import Background
+from snoc.objects.recognition.hues import hue_spreads
 from snoc.scene.detections import EMPTY, Floats, Ints
-from snoc.scene.vectors import search, unit
+from snoc.scene.vectors import unit
 
 NOISE = 4e-4  # the variance from which a way in which one object's examples differ is discounted
 FOLDS = 5
@@ -28,6 +29,7 @@ SHARES_KIND = 0.09  # the same, of another object's examples
 # these shares of the way to the nearest rival.
 BLUR, TOWARDS_RIVAL = 1.5, (0.7, 0.9)
 ONE_PHOTO = 1.3  # how much further a thing is from one photo of it than from the mean of several
+HUE_WEIGHT = 10  # within a family
 STEEPNESS, RIVALRY = 2.75, 40  # of a score, around the bar and around the runner-up's distance
 
 
@@ -51,11 +53,14 @@ class Catalogue(NamedTuple):
     kind_bars: Floats  # (K,): the same, for a photo that shows the object's kind
     kinds: Floats  # (K, E): the embedding of each kind's noun
     region_means: Floats  # (K, E): of its examples' regions
+    hues: Floats  # (K, B): the mean of its examples'
+    hue_spreads: Floats  # (K,)
 
     @classmethod
     def learn(
         cls,
         examples: Sequence[Floats],
+        hues: Sequence[Floats],
         counter: Floats,
         region_means: Floats,
         kinds: Floats,
@@ -75,9 +80,9 @@ class Catalogue(NamedTuple):
         leeway = LEEWAY * (spreads - VARIED).clip(0) * ~(sharing.any(0) | np.array(individual))
         kind_bars = np.minimum(bars + leeway, HIGHEST_KIND_BAR)
         all_bars = bars, small_bars, kind_bars
-        return cls(
-            space.axes, means, space.whitened(counter), spreads, *all_bars, kinds, region_means
-        )
+        whitened = space.axes, means, space.whitened(counter)
+        colours = unit(np.stack([own.mean(0) for own in hues])), hue_spreads(hues)
+        return cls(*whitened, spreads, *all_bars, kinds, region_means, *colours)
 
     def bars_showing(self, kinds: Floats) -> Floats:
         """For a photo whose regions have at best these cosines with each kind: (K,) -> (K,)."""
@@ -85,26 +90,40 @@ class Catalogue(NamedTuple):
         bars: Floats = self.bars + shown * (self.kind_bars - self.bars)
         return bars
 
-    def judge(self, embedding: Floats, bars: Floats) -> list[Verdict]:
-        """On the nearest object, and then on each kind of thing that passes its bar."""
-        query = _space(self.axes).whitened(embedding[None])
-        similarities, labels = (found[0] for found in search(query, self.means, len(self.means)))
-        distances = (1 - similarities).clip(1e-4)
-        counter = (1 - self.counter @ query[0]).min(initial=np.inf).clip(1e-4) / ONE_PHOTO
-        bars = bars[labels]
-        by_kind = (distances <= bars) & (self.kind_bars > self.bars)[labels]
+    def judge(self, embedding: Floats, bars: Floats, hues: Callable[[], Floats]) -> list[Verdict]:
+        """On the nearest object, and then on each kind of thing that passes its bar.
+
+        Hues choose among look-alikes and move the score. They never refuse a photo, since a new
+        background changes them too.
+        """
+        [query] = _space(self.axes).whitened(embedding[None])
+        distances = (1 - self.means @ query).clip(1e-4)
+        weighed = distances * self._by_hue(distances, hues)
+        to_counter = (1 - self.counter @ query).min(initial=np.inf).clip(1e-4) / ONE_PHOTO
+        by_kind = (distances <= bars) & (self.kind_bars > self.bars)
+        ranked = np.argsort(weighed)
 
         verdicts = []
-        for rank in sorted({0, *np.flatnonzero(by_kind)}):
-            distance, others = distances[rank], np.delete(np.arange(len(labels)), rank)[:1]
+        for label in ranked[(ranked == ranked[0]) | by_kind[ranked]]:
+            distance, others = distances[label], ranked[ranked != label][:1]
+            counter = to_counter if distance < FAR else np.inf
             # Things of two kinds may well share a photo, so only look-alikes take from its score.
-            alike = others[1 - self.means[labels[others]] @ self.means[labels[rank]] < FAR]
-            rival = min([*distances[alike], counter if distance < FAR else np.inf])
-            score = _odds(bars[rank] / distance, STEEPNESS) * _odds(rival / distance, RIVALRY)
-            passes = distance <= min(bars[rank], counter if distance < FAR else np.inf)
-            runner_up = labels[others[0]] if len(others) else EMPTY
-            verdicts.append(Verdict(labels[rank], 1 - distance, passes, score, runner_up))
+            alike = others[1 - self.means[others] @ self.means[label] < FAR]
+            lead = min([*weighed[alike] / weighed[label], counter / distance])
+            score = _odds(bars[label] / weighed[label], STEEPNESS) * _odds(lead, RIVALRY)
+            passes = distance <= min(bars[label], counter)
+            runner_up = others[0] if len(others) else EMPTY
+            verdicts.append(Verdict(label, 1 - distance, passes, score, runner_up))
         return verdicts
+
+    def _by_hue(self, distances: Floats, hues: Callable[[], Floats]) -> Floats:
+        """A factor for each distance, which is 1 where hues differ as much as usual: (K,)."""
+        family = 1 - self.means @ self.means[distances.argmin()] < FAMILY
+        if family.sum() < 2 or distances.min() > FAR:
+            return np.ones_like(distances)
+        usual = self.hue_spreads[family].mean()
+        factors = (1 + HUE_WEIGHT * (1 - self.hues @ hues())) / (1 + HUE_WEIGHT * usual)
+        return np.where(family, factors, factors[family].max())
 
 
 def held_out_distances(examples: Sequence[Floats]) -> Floats:

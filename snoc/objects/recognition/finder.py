@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from snoc.datasets.pictures import Picture
 from snoc.language.names import Name
 from snoc.objects.recognition.catalogue import SHOWS_KIND, Catalogue, Verdict
+from snoc.objects.recognition.hues import hues
 from snoc.objects.recognition.views import WINDOWS, Crop, Views
 from snoc.scene.boxes import areas, intersections, non_max_suppression
 from snoc.scene.detections import Detections, Floats
@@ -76,16 +79,16 @@ class Recogniser:
 
     def find(self, photos: Sequence[Picture], detected: Sequence[Detections]) -> Iterator[Found]:
         regions = list(map(self._regions, photos, detected))
-        wholes = list(map(self._in_whole, self._views.embeddings(photos), regions))
+        wholes = list(map(self._in_whole, photos, self._views.embeddings(photos), regions))
         promising = list(map(self._promising, regions, wholes))
         crops = [
             Crop(photo, tuple(box.astype(float).round(2).tolist()))
             for photo, boxes in zip(photos, promising, strict=True)
             for box in boxes
         ]
-        embeddings = iter(self._views.embeddings(crops))
+        in_crops = map(self._in_crop, crops, self._views.embeddings(crops), chain(*promising))
         for whole, boxes in zip(wholes, promising, strict=True):
-            yield self._found([*whole, *(self._in_crop(next(embeddings), box) for box in boxes)])
+            yield self._found([*whole, *islice(in_crops, len(boxes))])
 
     @staticmethod
     def merge(earlier: Found, own: Found) -> Found:
@@ -103,9 +106,11 @@ class Recogniser:
         likeness = self._views.whitened(vectors) @ self.catalogue.region_means.T
         return _Regions(boxes, likeness, vectors @ self.catalogue.kinds.T)
 
-    def _in_whole(self, embedding: Floats, regions: _Regions) -> list[_Sighting]:
+    def _in_whole(self, photo: Picture, embedding: Floats, regions: _Regions) -> list[_Sighting]:
         catalogue, shown, sightings = self.catalogue, regions.kinds.max(0), []
-        for verdict in catalogue.judge(embedding, catalogue.bars_showing(shown)):
+        for verdict in catalogue.judge(
+            embedding, catalogue.bars_showing(shown), partial(hues, photo)
+        ):
             label = verdict.label
             if catalogue.kind_bars[label] > catalogue.bars[label] and shown[label] >= SHOWS_KIND:
                 sightings += [_Sighting(box, verdict) for box in regions.places_of_kind(label)]
@@ -113,9 +118,9 @@ class Recogniser:
                 sightings.append(_Sighting(regions.place(label), verdict))
         return sightings
 
-    def _in_crop(self, embedding: Floats, box: Floats) -> _Sighting:
+    def _in_crop(self, crop: Crop, embedding: Floats, box: Floats) -> _Sighting:
         bars = self.catalogue.small_bars if areas(box) < SMALL else self.catalogue.bars
-        return _Sighting(box, self.catalogue.judge(embedding, bars)[0])
+        return _Sighting(box, self.catalogue.judge(embedding, bars, partial(hues, crop))[0])
 
     def _promising(self, regions: _Regions, seen: Sequence[_Sighting]) -> list[Floats]:
         """The places that look most like some object, and that nothing seen so far explains."""

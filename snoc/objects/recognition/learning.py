@@ -47,6 +47,7 @@ def learn_from(
     ]
     catalogue = Catalogue.learn(
         own,
+        [np.stack([example.hues for example in each]) for each in examples.values()],
         embeddings(counter).reshape(-1, len(centre)),
         region_means=unit(np.stack([sum(e.look for e in each) for each in examples.values()])),
         kinds=nouns.nearest_phrases(means),

@@ -17,6 +17,7 @@ from snoc.datasets.pictures import Picture
 from snoc.extraction.cached import CachedEncoder, Job
 from snoc.extraction.maps import CachedMaps
 from snoc.objects.background import Background
+from snoc.objects.recognition.hues import MIDDLE, hues
 from snoc.scene.detections import Floats
 from snoc.scene.vectors import unit
 from snoc.store.cache import Entry, ExtractionCache
@@ -43,6 +44,7 @@ class Example(NamedTuple):
     name: str  # its file, for messages
     embedding: Floats  # (E,): less that of everyday photos
     look: Floats  # (E,): the mean of its inner windows
+    hues: Floats
 
 
 @dataclass(frozen=True)
@@ -107,13 +109,14 @@ class Views:
         entry = {
             "embedding": self.maps.feature(photo) - self.centre,
             "look": unit(self.whitened(self.regions(photo, INNER)).mean(0)),
+            "hues": hues(photo),
         }
         self._examples.put(photo.sha256, entry)
         return entry
 
     @cached_property
     def _examples(self) -> ExtractionCache:
-        rules = checksum({"windows": INNER, **self._everyday})
+        rules = checksum({"windows": INNER, "middle": MIDDLE, **self._everyday})
         return ExtractionCache({"examples": rules, **self.maps.fingerprint})
 
     @cached_property
