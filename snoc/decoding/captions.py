@@ -47,7 +47,7 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
     actions = Actions.of(network, scene)
     required = required_objects(scenes.regions, vocabulary, params)
     groups = constraint_groups(actions.objects, scene.labels.new_tensor(required))
-    bonus = params.novel_bonus * actions.retrieve([*vocabulary.wordless, *vocabulary.offered])
+    bonus = params.novel_bonus * actions.retrieve([*vocabulary.novel, *vocabulary.offered])
     step = CaptionStep(network.cell, scene, bonus)
     rule = _rule(actions, groups, vocabulary, params)
     found = beam_search(
