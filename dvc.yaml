@@ -246,7 +246,7 @@ stages:
     cmd: python -m pipeline.evaluate
     params: [score, model.cell, fdm.enabled]
     deps: [
-      data/dataset.json, data/references, data/captions,
+      data/dataset.json, data/references, data/captions, data/fdm,
       data/foundations.json, pipeline/evaluate.py, snoc/scoring]
     outs: [data/scores.json]
     metrics:

@@ -213,7 +213,7 @@ def score_writer(args: argparse.Namespace) -> None:
 
     graphs = [parse(caption) for caption in train]
     lap(f"Parsing {len(train)} captions")
-    writer = train_writer(graphs, train, WriterParams(), args.seed)
+    writer = train_writer(graphs, train, WriterParams(networks=3), args.seed)
     lap("Training the writer")
     writer.write(graphs[:10_000])
     lap(f"Writing {len(graphs[:10_000])} sentences")

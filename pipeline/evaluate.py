@@ -1,5 +1,7 @@
 """Score each model's captions of val and test."""
 
+import json
+
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.dataset import Dataset
@@ -21,8 +23,12 @@ def main(params: Params) -> None:
     }
     pretrained = params.model.cell == "pretrained"
     scores = evaluate(splits, dataset.vocabulary, dataset.held_out, params.score, pretrained)
+    metrics = {model: headline(scores[model]) for model in models}
+    if params.fdm.enabled:
+        rewritten = json.loads((paths.PAIRS / "summary.json").read_bytes())["rewritten"]
+        scores["fdm"]["pairs"] = metrics["fdm"]["pairs"] = {"rewritten": rewritten}
     write_json(paths.SCORES, scores, indent=1)
-    write_json(paths.METRICS, {model: headline(scores[model]) for model in models}, indent=2)
+    write_json(paths.METRICS, metrics, indent=2)
 
 
 if __name__ == "__main__":

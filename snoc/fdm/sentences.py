@@ -11,10 +11,11 @@ from snoc.fdm.graphs.faults import fault
 from snoc.fdm.graphs.graph import SceneGraph
 from snoc.fdm.graphs.writer import Writer
 from snoc.fdm.pairs import Pair, save_pairs
+from snoc.fdm.settings import ANYWHERE, Setting
 from snoc.fdm.swaps import Swap
 from snoc.language.inflection import mend_articles
 from snoc.language.lexicon import normalise
-from snoc.language.words import sentence
+from snoc.language.words import sentence, words
 from snoc.store.files import write_json
 
 
@@ -23,6 +24,7 @@ class Edit(NamedTuple):
     old: int
     new: int
     attributes: tuple[str, ...]
+    setting: Setting = ANYWHERE
 
 
 class Written(NamedTuple):
@@ -73,7 +75,9 @@ class GraphReconstruction:
 
     def _edited(self, edit: Edit) -> SceneGraph:
         graph, noun = self._graphs[edit.caption], self._vocabulary.spoken[edit.new]
-        return replace_object(graph, self._vocabulary.lexicon, edit.old, noun, edit.attributes)
+        lexicon = self._vocabulary.lexicon
+        graph = replace_object(graph, lexicon, edit.old, noun, edit.attributes)
+        return edit.setting.fit(graph, edit.old, edit.new, lexicon)
 
 
 def write_pairs(
@@ -85,10 +89,11 @@ def write_pairs(
 ) -> None:
     """Store the pairs, their counts, and each sentence beside its source for a person to read.
 
-    `attributes` are those of each donor region.
+    `attributes` are those of each donor region. "rewritten" is the percentage of the sentences
+    that are more than their source with one word swapped.
     """
     edits = [
-        [Edit(caption, s.old, s.new, tuple(attributes[s.donor])) for caption in s.captions]
+        [Edit(c, s.old, s.new, tuple(attributes[s.donor]), s.setting) for c in s.captions]
         for s in swaps
     ]
     unique = list(dict.fromkeys(edit for group in edits for edit in group))
@@ -99,10 +104,12 @@ def write_pairs(
     ]
     save_pairs(pairs, folder / "pairs.json")
 
-    names = dataset.vocabulary.lexicon.names
+    names, swapped = dataset.vocabulary.lexicon.names, WordReplacement(dataset).replaced
+    rewritten = [words(written[e].text) != words(swapped(e)) for group in edits for e in group]
     summary = {
         "pairs": Counter(names[pair.new] for pair in pairs),
         "sentences": Counter(written[edit].how for group in edits for edit in group),
+        "rewritten": round(100 * sum(rewritten) / max(len(rewritten), 1), 2),
     }
     write_json(folder / "summary.json", summary, indent=2)
     listing = [

@@ -57,12 +57,6 @@ class Vocabulary:
                 tokens.add(normalise(spoken[-1].singular))
         return cls(sorted(tokens), lexicon, spoken, seen, asked_for=frozenset(held_out))
 
-    @cached_property
-    def wordless(self) -> list[int]:
-        """The classes whose noun is not among the words, so that they need a proxy."""
-        nouns = [normalise(noun.singular) for noun in self.spoken]
-        return [label for label, noun in enumerate(nouns) if noun not in self._known]
-
     @property
     def novel(self) -> list[int]:
         classes = enumerate(self.lexicon.objects)

@@ -97,7 +97,7 @@ def test_swaps_take_regions_from_donors_alone(caplog):
     table = [Confusion(BUS, {TRUCK: 3, CUP: 1}, ""), Confusion(ORANGE, {APPLE: 1}, "")]
     regions, params = (
         toy.regions(PHOTOS + donors + judged),
-        AugmentParams(pairs=8, hosts=1, donors=2),
+        AugmentParams(pairs=8, hosts=1, neighbours=0, donors=2),
     )
     swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
     assert [(swap.old, swap.new) for swap in swaps] == [(TRUCK, BUS)] * 6 + [(CUP, BUS)] * 2
@@ -109,7 +109,10 @@ def test_swaps_take_regions_from_donors_alone(caplog):
 @pytest.mark.parametrize(("donor", "hosts"), [([BUS, PERSON], {6}), ([BUS], {0})])
 def test_a_donor_goes_into_the_photos_that_are_most_like_its_own(donor, hosts):
     dataset, regions = replace(toy.dataset(), donors=[DONOR]), toy.regions([*PHOTOS, donor])
-    table, params = [Confusion(BUS, {TRUCK: 1}, "")], AugmentParams(pairs=4, hosts=0.3)
+    table, params = (
+        [Confusion(BUS, {TRUCK: 1}, "")],
+        AugmentParams(pairs=4, hosts=0.3, neighbours=0),
+    )
     swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
     assert {swap.row for swap in swaps} == hosts
 
@@ -132,6 +135,21 @@ def test_a_captioner_learns_a_novel_word_from_pairs(cell):
     network, _ = toy.train(augmented(toy.corpus([[BUS]]), [pair], global_mix=10), cell=cell)
     captions = decode(network, toy.scenes([[BUS], [TRUCK]]), DecodeParams(constrain=False))
     assert [caption.text for caption in captions] == ["a bus on a desk", "a truck on a street"]
+
+
+def test_a_novel_object_keeps_its_bonus_when_the_pairs_give_it_a_word():
+    from snoc.decoding.captions import decode
+    from snoc.decoding.params import DecodeParams
+
+    pair = Pair(5, APPLE, BUS, DONOR * TOP, ["a cup next to a bus"])
+    network, _ = toy.train(augmented(toy.corpus([[BUS]]), [pair], global_mix=0), epochs=60)
+
+    def first_object(novel_bonus):
+        params = DecodeParams(beam=1, constrain=False, novel_bonus=novel_bonus)
+        (caption,) = decode(network, toy.scenes([[CUP, BUS]]), params)
+        return network.vocabulary.lexicon.named(caption.text)[0]
+
+    assert (first_object(0), first_object(20)) == (CUP, BUS)
 
 
 def test_a_coffee_cup_does_not_become_a_coffee_orange():

@@ -22,7 +22,6 @@ def test_rare_words_are_unknown_and_a_phrase_is_one_token():
 
 def test_an_object_is_novel_when_too_few_sentences_name_it():
     assert vocabulary().novel == [2, 3, 4]
-    assert vocabulary().wordless == [2, 3, 4]
 
 
 def test_a_seen_object_is_called_what_the_captions_call_it():
@@ -33,7 +32,7 @@ def test_a_seen_object_is_called_what_the_captions_call_it():
 def test_an_extended_vocabulary_has_words_for_an_object_that_stays_novel():
     extended = vocabulary().extended([4])
     assert extended.words[-2:] == ["tennis racket", "tennis rackets"]
-    assert (extended.wordless, extended.novel) == ([2, 3], [2, 3, 4])
+    assert extended.novel == [2, 3, 4]
 
 
 def test_a_vocabulary_survives_json():

@@ -66,6 +66,7 @@ def test_the_augmented_model_has_learnt_their_words_from_made_up_sentences(finis
     summary = finished.read("data/fdm/pairs/summary.json")
     assert summary["pairs"] == {"horse": 20, "umbrella": 20}
     assert summary["sentences"]["reconstructed"] > 0.9 * sum(summary["sentences"].values())
+    assert finished.read("metrics.json")["fdm"]["pairs"] == {"rewritten": summary["rewritten"]}
     assert "| horse |" in (finished.folder / "data/fdm/confusions/table.md").read_text()
 
 

@@ -1,6 +1,5 @@
 """Put a new object in an old one's place in a scene graph (Eq. 3-4 of the FDM paper)."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -48,8 +47,6 @@ def replace_object(
         own = described if index == targets[0] else ()
         nodes[index] = _renamed(graph, index, new)._replace(attributes=own)
     relations = _without_qualities(graph.relations, targets)
-    if new.singular.rpartition(" ")[2] in known.SEATS:
-        relations = tuple(_onto(relation, targets) for relation in relations)
     return _without_contents(SceneGraph(tuple(nodes), relations, graph.worded), targets)
 
 
@@ -74,16 +71,6 @@ def _without_modifiers(node: Node, old_words: list[str], lexicon: Lexicon) -> No
     if lexicon.mention(node.name):  # a "hot dog" outlives the dog
         return node
     return node._replace(name=" ".join([*(w for w in modifiers if w not in old_words), head]))
-
-
-def _onto(relation: Relation, seats: Sequence[int]) -> Relation:
-    if not relation.objects or relation.objects[0] not in seats:
-        return relation
-    # One sits at a table but on a couch, and looks at either.
-    sits = (relation.predicate or relation.wording) in ("sit at", "seat at")
-    old = r"\bat$" if sits else r"\bin$"
-    wording, predicate = (re.sub(old, "on", x) for x in (relation.wording, relation.predicate))
-    return relation._replace(wording=wording, predicate=predicate)
 
 
 def _renamed(graph: SceneGraph, index: int, noun: Noun) -> Node:

@@ -6,7 +6,7 @@ from snoc.runtime.section import Section
 
 
 class WriterParams(Section):
-    networks: int = Field(3, ge=1, le=16)  # the size of the ensemble
+    networks: int = Field(1, ge=1, le=16)  # the size of the ensemble
     hidden: int = Field(64, ge=8, le=1024)  # the width of each network
     dropout: float = Field(0.1, ge=0, lt=1)  # the dropout rate
     epochs: int = Field(7, ge=1)  # passes over the parsed sentences

@@ -80,8 +80,6 @@ CLOTHES = _words("""
     shirt t-shirt jacket coat suit wetsuit dress uniform shorts pants jeans sweater sweatshirt
     hat cap helmet vest skirt outfit tie hoodie costume glasses sunglasses apron bikini
     clothes""")
-# One sits "in" a chair, but "on" these.
-SEATS = _words("couch sofa bench stool ottoman futon bicycle bike motorcycle horse")
 VESSELS = {
     **dict.fromkeys(_words("plate plates tray platter shelf"), "on"),
     **dict.fromkeys(_words("bowl bowls cup cups glass bottle box basket vase jar pot bag"), "in"),

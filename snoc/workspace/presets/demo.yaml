@@ -26,7 +26,5 @@ fdm:
   base_epochs: 8
   attributes:
     min_count: 5
-  writer:
-    networks: 1
   augment:
     pairs: 20
