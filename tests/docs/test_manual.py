@@ -17,6 +17,7 @@ PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
+MODEL_CARDS = ["snoc/general/README.md", "snoc/starter/README.md"]
 COMMANDS = get_command(app)
 
 
@@ -63,12 +64,29 @@ def test_every_preset_and_page_is_listed():
     assert [page for page in PAGES if f"({page})" not in PAGES["README.md"]] == ["README.md"]
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [*PAGES, *MODEL_CARDS])
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+    text = (ROOT / page).read_text("utf-8")
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         target = ((ROOT / page).parent / file).resolve() if file else ROOT / page
         assert target.exists()
         assert not anchor or anchor in anchors(target.relative_to(ROOT).as_posix())
+
+
+def test_the_pages_that_the_code_names_exist():
+    sources = [ROOT / "dvc.yaml", *ROOT.glob("snoc/**/*.py"), *ROOT.glob("pipeline/**/*.py")]
+    named = re.findall(r"docs/[\w-]+\.md", "".join(path.read_text("utf-8") for path in sources))
+    assert named
+    assert set(named) <= set(PAGES)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/results.md"])
+def test_the_parameters_that_a_page_names_exist(page):
+    names = parameter_names()
+    sections = "|".join({name.split(".")[0] for name in names if "." in name})
+    files = (".json", ".zarr", ".safetensors", ".yaml", ".md")
+    for name in re.findall(rf"`((?:{sections})\.[\w.]+)[`:=]", PAGES[page]):
+        assert name.endswith(files) or any(f"{known}.".startswith(f"{name}.") for known in names)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])

@@ -18,7 +18,7 @@ from tests.pipeline.workspace import stages_in
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("faults")]
 
 SNOC_CAPTIONS = "data/captions/snoc.json"
-MEND_DVC = ("rm", "-f", "dvc.lock", ".dvc/tmp/rwlock")  # as docs/faults.md says
+MEND_DVC = ("rm", "-f", "dvc.lock", ".dvc/tmp/rwlock")  # as docs/running.md says
 
 
 @pytest.fixture(scope="module")
