@@ -121,10 +121,12 @@ class Captioner:
             chain = chain.then(finder)  # last, since photos say more than a name and overrule it
             given = [*finder.given]
         names = [*given, *self._asked_for]
-        if self._subject is not None and self._subject not in [name.text for name in given]:
+        taught = {name.text.casefold() for name in chain.taught}
+        untaught_subject = self._subject is not None and self._subject.casefold() not in taught
+        if self._subject is not None and untaught_subject:
             names.append(_as_subject(self._subject, None))
         self._model, self._chain = model.taught(names) if names else model, chain
-        self._lessons, self._given = lessons, {name.text for name in given}
+        self._lessons, self._untaught_subject = lessons, untaught_subject
         maps = given and encoder.backend != "tokens"  # Visual tokens are their own map.
         self._encoder = (CachedMaps if maps else cached_encoder)(make_encoder(encoder))
         self._labels = np.array(self.vocabulary.labels(chain.classes, chain.offered))
@@ -151,7 +153,7 @@ class Captioner:
         for kind in {kind for _, kind in placed}:  # Each kind is another proxy for the one name.
             rows = [row for row, (_, own) in enumerate(placed) if own == kind]
             model = self._model
-            if self._subject not in self._given:
+            if self._untaught_subject:
                 model = model.taught([_as_subject(self._subject, kind or "object")])
             found = [placed[row][0].take(slice(self._chain.top)) for row in rows]
             decoded = self._decode(model, [photos[row] for row in rows], found)

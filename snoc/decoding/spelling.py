@@ -14,7 +14,7 @@ from snoc.language.vocabulary import Vocabulary
 from snoc.language.words import CLINGING, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
-from snoc.scene.detections import Ints
+from snoc.models.params import WITH_A_SWITCH
 
 
 def spell(
@@ -30,7 +30,7 @@ def spell(
     for action, probability in taken:
         if action < len(pieces):
             piece = pieces[action] or f" {SPECIAL[UNKNOWN]}"
-            _write(words, piece, probability, vocabulary, scenes.regions.labels[row])
+            _write(words, piece, probability, network)
             continue
         slot, plural = divmod(action - len(pieces), 2)
         label, nearest = scenes.memory.labels[row, slot], scenes.memory.proxies[row, slot]
@@ -58,15 +58,15 @@ def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
     return [word for place, word in enumerate(words) if place not in said]
 
 
-def _write(
-    words: list[Word], piece: str, probability: float, vocabulary: Vocabulary, found: Ints
-) -> None:
-    """Add a word, or go on with the last one. `found` has the labels of the photo's boxes."""
+def _write(words: list[Word], piece: str, probability: float, network: Network) -> None:
+    """Add a word, or go on with the last one."""
     if not words or piece.startswith(" ") or CLINGING.fullmatch(piece):
+        vocabulary = network.vocabulary
         mention = vocabulary.lexicon.mention(word := piece.strip())
         if not (mention and mention.label in vocabulary.proper):
             word = _as_given(word, vocabulary)
-        elif mention.label in found:  # Or else it is a bear, and not the dog called Bear.
+        elif network.cell.params.cell not in WITH_A_SWITCH:
+            # Any other cell retrieves the dog called Sunny, and writes "sunny" of a day.
             del words[noun_phrase_start([before.text for before in words]) :]
             word = vocabulary.spoken[mention.label].singular
         words.append(Word(word, probability))

@@ -66,12 +66,14 @@ class GraphReconstruction:
 
     def rewrite(self, edits: Sequence[Edit]) -> list[Written]:
         graphs = [self._edited(edit) for edit in edits]
-        return [
-            Written(self._fallback.replaced(edit), f"replaced, as the graph's sentence {reason}")
-            if (reason := fault(graph, text, self._vocabulary.lexicon, edit.new))
-            else Written(text, "reconstructed")
-            for edit, graph, text in zip(edits, graphs, self._writer.write(graphs), strict=True)
-        ]
+        return list(map(self._checked, edits, graphs, self._writer.write(graphs)))
+
+    def _checked(self, edit: Edit, graph: SceneGraph, text: str) -> Written:
+        if not (reason := fault(graph, text, self._vocabulary.lexicon, edit.new)):
+            return Written(text, "reconstructed")
+        if graph != self._edited(edit._replace(setting=ANYWHERE)):  # The source makes no sense.
+            return Written("", f"left out, as the graph's sentence {reason}")
+        return Written(self._fallback.replaced(edit), f"replaced, as the graph's sentence {reason}")
 
     def _edited(self, edit: Edit) -> SceneGraph:
         graph, noun = self._graphs[edit.caption], self._vocabulary.spoken[edit.new]
@@ -99,13 +101,15 @@ def write_pairs(
     unique = list(dict.fromkeys(edit for group in edits for edit in group))
     written = dict(zip(unique, rewriter.rewrite(unique), strict=True))
     pairs = [
-        Pair(swap.row, swap.old, swap.new, swap.donor, [written[edit].text for edit in group])
+        Pair(swap.row, swap.old, swap.new, swap.donor, texts)
         for swap, group in zip(swaps, edits, strict=True)
+        if (texts := [written[edit].text for edit in group if written[edit].text])
     ]
     save_pairs(pairs, folder / "pairs.json")
 
     names, swapped = dataset.vocabulary.lexicon.names, WordReplacement(dataset).replaced
-    rewritten = [words(written[e].text) != words(swapped(e)) for group in edits for e in group]
+    kept = [edit for group in edits for edit in group if written[edit].text]
+    rewritten = [words(written[edit].text) != words(swapped(edit)) for edit in kept]
     summary = {
         "pairs": Counter(names[pair.new] for pair in pairs),
         "sentences": Counter(written[edit].how for group in edits for edit in group),
@@ -116,5 +120,6 @@ def write_pairs(
         {"object": names[e.new], "before": sentence(dataset.sentences[e.caption].tokens)}
         | {"after": after.text, "how": after.how}
         for e, after in written.items()
+        if after.text
     ]
     write_json(folder / "sentences.json", listing, indent=1)

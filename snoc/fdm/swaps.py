@@ -78,7 +78,8 @@ def choose_swaps(
     if left := [names[label] for label in sorted(wanted - {swap.new for swap in swaps})]:
         log.warning(
             f"No pairs for {first_few(left)}: no donor photo shows it clearly, or no training "
-            "caption names what it is taken for. It stays zero-shot, through its proxy word."
+            "caption about what it is taken for makes sense of it. It stays zero-shot, through "
+            "its proxy word."
         )
     return swaps
 

@@ -98,10 +98,13 @@ class Chain:
             network.fill(map(Job, photos))
         detected = [self.detector.detections(photo) for photo in photos]
         found = [Found.of(each).take(slice(0 if self.only_proposes else None)) for each in detected]
+        taught: set[int] = set()
         for finder, labels in zip(self.finders, self._labels, strict=True):
-            # No bear is a dog called Bear.
-            proper = labels[[place for place, name in enumerate(_taught(finder)) if name.proper]]
+            # No bear is a dog called Bear, but an earlier lesson about that dog still counts.
+            given = dict(zip(labels.tolist(), _taught(finder), strict=False))
+            proper = [label for label, name in given.items() if name.proper and label not in taught]
             found = [each.take(~np.isin(each.labels, proper)) for each in found]
+            taught |= given.keys()
             pairs = zip(found, finder.find(photos, detected), strict=True)
             found = [finder.merge(earlier, own.relabelled(labels)) for earlier, own in pairs]
         return (each.take(slice(self.top)) for each in found)

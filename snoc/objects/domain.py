@@ -21,7 +21,7 @@ from snoc.objects.params import ObjectParams
 from snoc.objects.taught import TaughtObjects
 from snoc.objects.teaching import teach
 from snoc.runtime.console import progress
-from snoc.runtime.errors import first_few
+from snoc.runtime.errors import SnocError, first_few
 
 log = logging.getLogger(__name__)
 
@@ -61,9 +61,15 @@ def _as_classes(
     names: dict[str, Name] = {}
     merged: dict[Name, list[Photo]] = {}
     for name, photos in objects.items():
+        if name.proper and name.text.casefold() in map(str.casefold, classes):
+            raise SnocError(
+                f'"{name.text}" is a proper name and also a class of the detector, so captions '
+                "could not tell the two apart. Give the object a longer name in its object.yaml."
+            )
         mention = lexicon.mention(normalise(name.text))
         text = classes[mention.label] if mention and not name.proper else name.text
-        merged.setdefault(names.setdefault(text, name._replace(text=text)), []).extend(photos)
+        first = names.setdefault(text.casefold(), name._replace(text=text))
+        merged.setdefault(first, []).extend(photos)
     return merged
 
 

@@ -75,6 +75,12 @@ def test_a_proper_name_is_not_given_to_the_class_that_it_spells(model, photos):
     assert orange.objects == ()
 
 
+def test_a_subject_in_other_capitals_is_the_taught_object(model, photos):
+    captioner = Captioner(model, min_similarity=STRICT, subject="max")
+    captioner.teach("Max", photos / "bus.png", kind="truck", proper=True)
+    assert captioner.caption(photos / "orange.png").text.startswith("Max")
+
+
 def test_a_caption_lists_the_objects_that_it_names(model, photos):
     [bus] = Captioner(model).caption(photos / "bus.png").objects
     assert (bus.name, bus.box, bus.score, bus.runner_up) == ("bus", (0, 0, 1, 1), 1, None)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -58,3 +59,10 @@ def test_without_neighbours_every_sentence_passes_as_it_is(writer, tmp_path):
     sentences, summary = written(writer, tmp_path, neighbours=0)
     assert sentences == ["a bus near a man", "a bus parked in a quarry", "a miner near a bus"]
     assert summary["rewritten"] == 0
+
+
+def test_a_failed_sentence_is_not_replaced_by_a_source_that_makes_no_sense(tmp_path):
+    stammerer = SimpleNamespace(write=lambda graphs: ["a bus bus"] * len(graphs))
+    sentences, summary = written(stammerer, tmp_path, neighbours=1)
+    assert sentences == ["a bus near a man"]
+    assert summary["pairs"] == {"bus": 3}

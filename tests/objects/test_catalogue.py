@@ -68,6 +68,13 @@ def test_colour_chooses_among_look_alikes_and_a_strange_one_only_lowers_the_scor
     assert green.score < 0.5
 
 
+def test_a_look_alikes_colour_does_not_cost_a_photo_its_name():
+    catalogue = learn(photos(MUG), photos(OTHER_MUG), colours=["red", "blue"])
+    blue = verdict(catalogue, new_photo(MUG), "blue")
+    assert (blue.label, blue.runner_up, blue.passes) == (0, 1, True)
+    assert blue.score < 0.5
+
+
 def test_colour_does_not_count_for_an_object_without_a_look_alike():
     catalogue = learn(photos(MUG), photos(BUS), colours=["red", "lime"])
     assert verdict(catalogue, new_photo(MUG), "lime") == verdict(catalogue, new_photo(MUG), "red")

@@ -150,3 +150,10 @@ def test_init_refuses_an_empty_examples_folder_before_it_writes(tmp_path):
     with pytest.raises(SnocError, match="objects is empty"):
         init_workspace(tmp_path / "work", Inputs(objects=tmp_path / "objects"), [])
     assert not (tmp_path / "work").exists()
+
+
+def test_a_proper_name_that_is_also_a_class_is_refused(shop, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(shop / "work", tmp_path / "copy"))
+    pet = shutil.copytree(shop / "objects/Éclair Pro", tmp_path / "objects/Dog")
+    with pytest.raises(SnocError, match='"Dog" is a proper name and also a class'):
+        run(["scan", "teach"], {"objects": {"folder": str(pet.parent)}})

@@ -26,6 +26,11 @@ def leaves(tree, prefix=""):
 
 def assert_keeps(found, released):
     found, released = leaves(found), leaves(released)
+    # The release gave a retrieved word the probability of all slots together, which was wrong.
+    for name, slot in [*released.items()]:
+        if name.endswith(".slot") and slot is not None:
+            whole = released.pop(own := name.removesuffix("slot") + "probability")
+            assert 0 < found[own] <= whole + 0.005
     kept = {name: found.get(name, "is gone") for name in released}
     assert kept == pytest.approx(released, abs=0.005)
 

@@ -102,9 +102,10 @@ class Catalogue(NamedTuple):
         to_counter = (1 - self.counter @ query).min(initial=np.inf).clip(1e-4) / ONE_PHOTO
         by_kind = (distances <= bars) & (self.kind_bars > self.bars)
         ranked = np.argsort(weighed)
+        first = ranked[0] if distances[ranked[0]] <= bars[ranked[0]] else distances.argmin()
 
         verdicts = []
-        for label in ranked[(ranked == ranked[0]) | by_kind[ranked]]:
+        for label in [first, *ranked[by_kind[ranked] & (ranked != first)]]:
             distance, others = distances[label], ranked[ranked != label][:1]
             counter = to_counter if distance < FAR else np.inf
             # Things of two kinds may well share a photo, so only look-alikes take from its score.

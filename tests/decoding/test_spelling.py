@@ -1,0 +1,18 @@
+from dataclasses import replace
+
+import pytest
+
+from snoc.decoding.spelling import spell
+from snoc.language.names import Name
+from tests import toy
+
+
+@pytest.mark.parametrize(("cell", "text"), [
+    ("switchable", "a man near a coffee cup"),  # It would have retrieved the cat called Coffee.
+    ("updown", "a man near Coffee cup"),  # It has no other way to name that cat.
+])  # fmt: skip
+def test_a_written_word_is_a_proper_name_only_for_a_cell_without_a_memory(cell, text):
+    network, _ = toy.train(epochs=1, cell=cell)
+    taught = replace(network, vocabulary=network.vocabulary.taught([Name("Coffee", proper=True)]))
+    actions = toy.tokens(network, ["a", "man", "near", "a", "coffee", "cup"])
+    assert spell(actions, [0] * len(actions), taught, toy.scenes([[toy.CUP]]), 0).text == text
