@@ -13,9 +13,10 @@ from snoc.scene.detections import Detections
 from snoc.scene.found import Found
 from snoc.scene.regions import WHOLE_PHOTO
 
-MOST, LEAST_CHANCE = 2, 0.25
+MOST, LEAST_CHANCE, SURE_CHANCE = 2, 0.25, 0.8
 # On a detector's scale: enough for a place in the memory, and too little for a constraint.
 LOWEST, HIGHEST = 0.8, 0.94
+DOUBTED = 0.59  # A box keeps this share of its score, which is too little for the memory.
 
 
 class ByNoun:
@@ -33,7 +34,13 @@ class ByNoun:
 
     @staticmethod
     def merge(earlier: Found, own: Found) -> Found:
-        """A noun overrules nothing, and gives way to a box of the same class."""
+        """A noun gives way to a box of the same class.
+
+        A photo that is surely of something else casts doubt on every box, since a detector takes
+        an unknown thing for the nearest of its classes: an otter for a bird.
+        """
         new = ~np.isin(own.labels, earlier.labels[earlier.scores >= LOWEST])
+        if (own.true_scores[new] >= SURE_CHANCE).any():
+            earlier = earlier._replace(scores=DOUBTED * earlier.scores)
         both = earlier.followed(own.take(new))
         return both.take(np.argsort(-both.scores, kind="stable"))

@@ -24,7 +24,8 @@ def with_subject(found: Found, label: int, names: Sequence[str]) -> tuple[Found,
     centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
     prominence = areas(found.boxes) ** 0.25 * (1 - np.linalg.norm(centres - 0.5, axis=1))
     prominence *= [OF_A_SUPPORT if name in SUPPORTS else 1 for name in classes]
-    prominence *= found.scores * (found.scores >= A_THING) * ~whole
+    scores = np.maximum(found.scores, found.true_scores)  # also of boxes that a noun has doubted
+    prominence *= scores * (scores >= A_THING) * ~whole
     box, kind = MIDDLE, None
     if prominence.any():
         box, kind = found.boxes[[prominence.argmax()]], classes[prominence.argmax()]

@@ -26,6 +26,7 @@ train:
   proxy_rate: 0.0
 decode:
   beam: 3
+  length_penalty: 0.6
   novel_bonus: 1.5
   max_length: 60
 fdm:
