@@ -27,7 +27,7 @@ SHOWS_KIND, SOFTNESS = 0.108, 0.004  # the cosine of a region and the kind's nou
 SHARES_KIND = 0.09  # the same, of another object's examples
 # A small thing's crop is blurred and off centre, so its bar is this many times as far out, within
 # these shares of the way to the nearest rival.
-BLUR, TOWARDS_RIVAL = 1.5, (0.7, 0.9)
+BLUR, TOWARDS_RIVAL = 1.75, (0.7, 0.9)
 ONE_PHOTO = 1.3  # how much further a thing is from one photo of it than from the mean of several
 HUE_WEIGHT = 10  # within a family
 STEEPNESS, RIVALRY = 2.75, 40  # of a score, around the bar and around the runner-up's distance

@@ -23,7 +23,7 @@ Mask = NDArray[np.bool_]
 
 A_THING = 0.5  # the score from which the detector's box is taken for one whole thing
 MOST_CROPS = 3
-SMALL = 0.2  # of the photo
+SMALL = 0.3  # of the photo
 # The likeness of a region to an object from which it is worth a crop. Some of many objects always
 # look a little like it, so it rises with their number, and a photo's cost does not.
 PROMISING, PER_E_FOLD = 0.12, 0.03
