@@ -153,7 +153,6 @@ fdm:
   augment:
     pairs: 20  # made-up training photos for each novel object
     hosts: 0.5  # the share of photos, most alike first, that take donors
-    neighbours: 10  # training photos like each donor, whose captions say what makes sense; 0 checks nothing
     donors: 100  # donor regions for each novel object
     min_score: 0.9  # the least score of a swapped box
     sentences: graph  # graph | replace: rebuilt from an edited graph, or one word swapped

@@ -32,8 +32,6 @@ class AttributeParams(Section):
 class AugmentParams(Section):
     pairs: int = Field(100, ge=0)  # made-up training photos for each novel object
     hosts: float = Field(0.5, gt=0, le=1)  # the share of photos, most alike first, that take donors
-    # training photos like each donor, whose captions say what makes sense; 0 checks nothing
-    neighbours: int = Field(10, ge=0)
     donors: int = Field(100, ge=1)  # donor regions for each novel object
     min_score: float = Field(0.9, ge=0, le=1)  # the least score of a swapped box
     # rebuilt from an edited graph, or one word swapped

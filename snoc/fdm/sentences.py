@@ -11,7 +11,6 @@ from snoc.fdm.graphs.faults import fault
 from snoc.fdm.graphs.graph import SceneGraph
 from snoc.fdm.graphs.writer import Writer
 from snoc.fdm.pairs import Pair, save_pairs
-from snoc.fdm.settings import ANYWHERE, Setting
 from snoc.fdm.swaps import Swap
 from snoc.language.inflection import mend_articles
 from snoc.language.lexicon import normalise
@@ -24,7 +23,6 @@ class Edit(NamedTuple):
     old: int
     new: int
     attributes: tuple[str, ...]
-    setting: Setting = ANYWHERE
 
 
 class Written(NamedTuple):
@@ -66,20 +64,16 @@ class GraphReconstruction:
 
     def rewrite(self, edits: Sequence[Edit]) -> list[Written]:
         graphs = [self._edited(edit) for edit in edits]
-        return list(map(self._checked, edits, graphs, self._writer.write(graphs)))
-
-    def _checked(self, edit: Edit, graph: SceneGraph, text: str) -> Written:
-        if not (reason := fault(graph, text, self._vocabulary.lexicon, edit.new)):
-            return Written(text, "reconstructed")
-        if graph != self._edited(edit._replace(setting=ANYWHERE)):  # The source makes no sense.
-            return Written("", f"left out, as the graph's sentence {reason}")
-        return Written(self._fallback.replaced(edit), f"replaced, as the graph's sentence {reason}")
+        return [
+            Written(self._fallback.replaced(edit), f"replaced, as the graph's sentence {reason}")
+            if (reason := fault(graph, text, self._vocabulary.lexicon, edit.new))
+            else Written(text, "reconstructed")
+            for edit, graph, text in zip(edits, graphs, self._writer.write(graphs), strict=True)
+        ]
 
     def _edited(self, edit: Edit) -> SceneGraph:
         graph, noun = self._graphs[edit.caption], self._vocabulary.spoken[edit.new]
-        lexicon = self._vocabulary.lexicon
-        graph = replace_object(graph, lexicon, edit.old, noun, edit.attributes)
-        return edit.setting.fit(graph, edit.old, edit.new, lexicon)
+        return replace_object(graph, self._vocabulary.lexicon, edit.old, noun, edit.attributes)
 
 
 def write_pairs(
@@ -95,21 +89,19 @@ def write_pairs(
     that are more than their source with one word swapped.
     """
     edits = [
-        [Edit(c, s.old, s.new, tuple(attributes[s.donor]), s.setting) for c in s.captions]
+        [Edit(caption, s.old, s.new, tuple(attributes[s.donor])) for caption in s.captions]
         for s in swaps
     ]
     unique = list(dict.fromkeys(edit for group in edits for edit in group))
     written = dict(zip(unique, rewriter.rewrite(unique), strict=True))
     pairs = [
-        Pair(swap.row, swap.old, swap.new, swap.donor, texts)
+        Pair(swap.row, swap.old, swap.new, swap.donor, [written[edit].text for edit in group])
         for swap, group in zip(swaps, edits, strict=True)
-        if (texts := [written[edit].text for edit in group if written[edit].text])
     ]
     save_pairs(pairs, folder / "pairs.json")
 
     names, swapped = dataset.vocabulary.lexicon.names, WordReplacement(dataset).replaced
-    kept = [edit for group in edits for edit in group if written[edit].text]
-    rewritten = [words(written[edit].text) != words(swapped(edit)) for edit in kept]
+    rewritten = [words(written[e].text) != words(swapped(e)) for group in edits for e in group]
     summary = {
         "pairs": Counter(names[pair.new] for pair in pairs),
         "sentences": Counter(written[edit].how for group in edits for edit in group),
@@ -120,6 +112,5 @@ def write_pairs(
         {"object": names[e.new], "before": sentence(dataset.sentences[e.caption].tokens)}
         | {"after": after.text, "how": after.how}
         for e, after in written.items()
-        if after.text
     ]
     write_json(folder / "sentences.json", listing, indent=1)

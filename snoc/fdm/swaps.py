@@ -10,11 +10,9 @@ import numpy as np
 
 from snoc.datasets.dataset import Dataset
 from snoc.fdm.confusion import Confusion
-from snoc.fdm.graphs.edit import nodes_naming, replace_object
+from snoc.fdm.graphs.edit import nodes_naming
 from snoc.fdm.graphs.graph import SceneGraph
 from snoc.fdm.params import AugmentParams
-from snoc.fdm.settings import Setting
-from snoc.language.vocabulary import Vocabulary
 from snoc.runtime.errors import first_few
 from snoc.scene.detections import Floats, Ints
 from snoc.scene.regions import Regions
@@ -29,7 +27,6 @@ class Swap(NamedTuple):
     new: int
     donor: int
     captions: list[int]  # the training sentences of that photo that are about the old object
-    setting: Setting  # of the new one
 
 
 def choose_swaps(
@@ -51,26 +48,18 @@ def choose_swaps(
     hosts = _hosts(dataset, graphs, regions, params.min_score)
     swaps = []
     for confusion in confusions:
-        new, rng = confusion.novel, np.random.default_rng([seed, confusion.novel])
-        donors = _donors(donor_regions, new, params)
-        if not len(donors):
+        rng = np.random.default_rng([seed, confusion.novel])
+        donors = _donors(donor_regions, confusion.novel, params)
+        shares = {old: share for old, share in confusion.shares.items() if hosts[old]}
+        if not len(donors) or not shares:
             continue
-        photos = donors // regions.ids.shape[1]
-        setting = Setting.around(
-            np.unique(photos), confusion.shares, dataset, graphs, features, params.neighbours
-        )
-        sound = {
-            old: _sensible(hosts[old], old, new, setting, graphs, dataset.vocabulary)
-            for old in confusion.shares
-        }
-        shares = {old: share for old, share in confusion.shares.items() if sound[old]}
-        typical = unit(features[photos]).mean(0)
-        for old, count in share_out(params.pairs, shares).items() if shares else ():
-            fitting = _most_alike(np.array(list(sound[old])), features, typical, params.hosts)
+        setting = unit(features[donors // regions.ids.shape[1]]).mean(0)
+        for old, count in share_out(params.pairs, shares).items():
+            fitting = _most_alike(np.array(list(hosts[old])), features, setting, params.hosts)
             rows = np.resize(rng.permutation(fitting), count).tolist()
             lent = np.resize(rng.permutation(donors), count).tolist()
             swaps += [
-                Swap(row, old, new, donor, sound[old][row], setting)
+                Swap(row, old, confusion.novel, donor, hosts[old][row])
                 for row, donor in zip(rows, rng.permutation(lent).tolist(), strict=True)
             ]
 
@@ -78,8 +67,7 @@ def choose_swaps(
     if left := [names[label] for label in sorted(wanted - {swap.new for swap in swaps})]:
         log.warning(
             f"No pairs for {first_few(left)}: no donor photo shows it clearly, or no training "
-            "caption about what it is taken for makes sense of it. It stays zero-shot, through "
-            "its proxy word."
+            "caption names what it is taken for. It stays zero-shot, through its proxy word."
         )
     return swaps
 
@@ -91,31 +79,13 @@ def share_out(total: int, shares: Mapping[int, float]) -> dict[int, int]:
     return dict(zip(shares, counts.tolist(), strict=True))
 
 
-def _sensible(
-    hosts: Mapping[int, list[int]],
-    old: int,
-    new: int,
-    setting: Setting,
-    graphs: Sequence[SceneGraph],
-    vocabulary: Vocabulary,
-) -> dict[int, list[int]]:
-    """The hosts with those of their sentences that can be made to fit the new object."""
-    lexicon = vocabulary.lexicon
-
-    def fits(caption: int) -> bool:
-        edited = replace_object(graphs[caption], lexicon, old, vocabulary.spoken[new])
-        return bool(nodes_naming(setting.fit(edited, old, new, lexicon), lexicon, new))
-
-    return {row: kept for row, captions in hosts.items() if (kept := [*filter(fits, captions)])}
-
-
-def _most_alike(rows: Ints, features: Floats, typical: Floats, share: float) -> Ints:
+def _most_alike(rows: Ints, features: Floats, setting: Floats, share: float) -> Ints:
     """That share of the photos whose scenes are most like the donors'.
 
     The sentence keeps its setting, so a bus should replace a tram in a street and not an engine
     in a station.
     """
-    order = np.argsort(-unit(features[rows]) @ typical, kind="stable")
+    order = np.argsort(-unit(features[rows]) @ setting, kind="stable")
     return rows[np.sort(order[: math.ceil(share * len(rows))])]
 
 

@@ -84,10 +84,7 @@ def _as_without_them(tree: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "model": {"feature_dropout": model.get("dropout", defaults()["model"]["dropout"])},
         "train": {"decoupled_weight_decay": 0.0},
-        "fdm": {
-            "confusion": {"smoothing": 0, "size_ratio": 1e6},
-            "augment": {"hosts": 1.0, "neighbours": 0},
-        },
+        "fdm": {"confusion": {"smoothing": 0, "size_ratio": 1e6}, "augment": {"hosts": 1.0}},
     }
 
 

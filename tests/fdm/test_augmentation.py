@@ -12,8 +12,8 @@ from snoc.fdm.graphs.parser import parse
 from snoc.fdm.graphs.training import train_writer
 from snoc.fdm.pairs import Pair, augmented, deform
 from snoc.fdm.params import AttributeParams, AugmentParams, ConfusionParams
-from snoc.fdm.sentences import Edit, GraphReconstruction, WordReplacement
-from snoc.fdm.swaps import choose_swaps, share_out
+from snoc.fdm.sentences import Edit, GraphReconstruction, WordReplacement, write_pairs
+from snoc.fdm.swaps import Swap, choose_swaps, share_out
 from snoc.runtime.errors import SnocError
 from tests import toy
 from tests.toy import APPLE, BUS, CUP, ORANGE, PERSON, TOP, TRUCK
@@ -97,7 +97,7 @@ def test_swaps_take_regions_from_donors_alone(caplog):
     table = [Confusion(BUS, {TRUCK: 3, CUP: 1}, ""), Confusion(ORANGE, {APPLE: 1}, "")]
     regions, params = (
         toy.regions(PHOTOS + donors + judged),
-        AugmentParams(pairs=8, hosts=1, neighbours=0, donors=2),
+        AugmentParams(pairs=8, hosts=1, donors=2),
     )
     swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
     assert [(swap.old, swap.new) for swap in swaps] == [(TRUCK, BUS)] * 6 + [(CUP, BUS)] * 2
@@ -109,10 +109,7 @@ def test_swaps_take_regions_from_donors_alone(caplog):
 @pytest.mark.parametrize(("donor", "hosts"), [([BUS, PERSON], {6}), ([BUS], {0})])
 def test_a_donor_goes_into_the_photos_that_are_most_like_its_own(donor, hosts):
     dataset, regions = replace(toy.dataset(), donors=[DONOR]), toy.regions([*PHOTOS, donor])
-    table, params = (
-        [Confusion(BUS, {TRUCK: 1}, "")],
-        AugmentParams(pairs=4, hosts=0.3, neighbours=0),
-    )
+    table, params = [Confusion(BUS, {TRUCK: 1}, "")], AugmentParams(pairs=4, hosts=0.3)
     swaps = choose_swaps(table, dataset, GRAPHS, regions, toy.bank(regions).photos, params, seed=0)
     assert {swap.row for swap in swaps} == hosts
 
@@ -213,3 +210,11 @@ def test_visual_genome_describes_the_boxes_of_training_photos(tmp_path):
     (tmp_path / "attributes.json").write_text(json.dumps(listed))
     described = from_visual_genome(tmp_path, toy.dataset(), toy.regions(PHOTOS))
     assert described == [Described(TOP + 1, {"red": 1, "shiny": 1})]
+
+
+def test_a_sentence_counts_as_rewritten_if_more_than_its_object_changed(tmp_path):
+    writer = train_writer(GRAPHS, TEXTS, WriterParams(hidden=8, min_steps=0), seed=0)
+    swaps = [Swap(4, CUP, ORANGE, 0, [4]), Swap(0, TRUCK, BUS, 0, [0])]  # "a coffee cup", "a truck"
+    rewriter = GraphReconstruction(toy.dataset(), GRAPHS, writer)
+    write_pairs(swaps, {0: []}, rewriter, toy.dataset(), tmp_path)
+    assert json.loads((tmp_path / "summary.json").read_bytes())["rewritten"] == 50

@@ -82,8 +82,7 @@ def test_newer_parameters_leave_an_older_experiment_as_it_was(tmp_path):
     init_workspace(tmp_path, Inputs(), ["paper-fdm"])
     path = tmp_path / "params.yaml"
     before = load_params(path)
-    newer = ("feature_dropout:", "decoupled_weight_decay:", "smoothing:", "size_ratio:")
-    newer += ("hosts:", "neighbours:")
+    newer = ("feature_dropout:", "decoupled_weight_decay:", "smoothing:", "size_ratio:", "hosts:")
     lines = path.read_text().splitlines(keepends=True)
     path.write_text("".join(line for line in lines if not line.strip().startswith(newer)))
     init_workspace(tmp_path, Inputs(), [])

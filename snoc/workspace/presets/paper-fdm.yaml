@@ -44,7 +44,6 @@ fdm:
   augment:
     pairs: 1000
     hosts: 1.0
-    neighbours: 0
     donors: 100
     sentences: graph
   cell: updown

@@ -12,5 +12,4 @@ reset: [
   fdm.enabled, fdm.base_epochs, fdm.cell, fdm.global_mix, fdm.attributes.min_count,
   fdm.confusion.k, fdm.confusion.look_alikes, fdm.confusion.smoothing, fdm.confusion.size_ratio,
   fdm.confusion.fixed, fdm.writer.networks,
-  fdm.augment.pairs, fdm.augment.hosts, fdm.augment.neighbours, fdm.augment.donors,
-  fdm.augment.sentences, score.protocol]
+  fdm.augment.pairs, fdm.augment.hosts, fdm.augment.donors, fdm.augment.sentences, score.protocol]
