@@ -52,6 +52,12 @@ class Actions(NamedTuple):
             spelling=spelling,
         )
 
+    @property
+    def opens_a_phrase(self) -> Tensor:
+        """Which actions retrieve an object whose proxy has more tokens to come: (B, A)."""
+        opens = (self.retrieving[..., 1:] != NOTHING).any(-1)
+        return pad(opens, (len(self.retrieves) - opens.shape[1], 0))
+
     def retrieve(self, labels: list[int]) -> Tensor:
         """Which actions retrieve one of these classes: (B, A)."""
         return self.retrieves & torch.isin(self.objects, self.objects.new_tensor(labels))

@@ -5,7 +5,10 @@ machine. An object's phrase is a single token here, so the machine is small: its
 of constraints met so far, and any token of a constraint's group (a synonym, a plural, a memory
 slot) adds that constraint to the set.
 
-Shapes: B inputs, S states, K beams, C constraints, A tokens, N live hypotheses, T steps.
+A tentative token may prove a dead end at the next step. It waits in a state of its own for that
+step, or a few of them could fill the beam and leave no sentence at all.
+
+Shapes: B inputs, S states, K beams, G groups, A tokens, N live hypotheses, T steps.
 """
 
 from collections.abc import Callable
@@ -18,6 +21,7 @@ from snoc.language.tokenizer import END, PAD, START
 
 State = TypeVar("State")
 NEVER = -torch.inf
+TENTATIVE = -1  # a group
 
 
 class Step(Protocol[State]):
@@ -47,16 +51,18 @@ def beam_search(
 ) -> Found:
     """The best sentence of at most `max_length` tokens for each input, from its first `state`.
 
-    `groups` (B, A) holds the number, from 1, of the constraint that each token meets, or 0. The
-    winner meets as many constraints as any sentence found, and among those has the best score
-    divided by its length to the power of `length_penalty`. The `rule` makes scores of the
-    log-probabilities, given the tokens so far and their owners. A score of -inf forbids a token.
+    `groups` (B, A) holds the number, from 1, of the constraint that each token meets, or else 0
+    or TENTATIVE. The winner meets as many constraints as any sentence found, and among those has
+    the best score divided by its length to the power of `length_penalty`. The `rule` makes scores
+    of the log-probabilities, given the tokens so far and their owners. -inf forbids a token.
     """
     batch, device, constraints = len(groups), groups.device, int(groups.max())
-    states = 1 << constraints
-    bits = torch.tensor([0] + [1 << c for c in range(constraints)], device=device)
-    # The state that each candidate of an input leads to: (S K (C+1) K,)
-    targets = torch.arange(states, device=device)[:, None] | bits
+    numbers = [*range(constraints + 1), *[TENTATIVE] * bool((groups == TENTATIVE).any())]
+    bits = torch.tensor([0] + [1 << bit for bit in range(len(numbers) - 1)], device=device)
+    states = 1 << (len(numbers) - 1)
+    sets = [number % (1 << constraints) for number in range(states)]  # of the constraints met
+    # The state that each candidate of an input leads to: (S K G K,)
+    targets = torch.tensor(sets, device=device)[:, None] | bits
     targets = targets[:, None, :, None].expand(-1, beam, -1, beam).flatten()
     elsewhere = targets != torch.arange(states, device=device)[:, None]
 
@@ -74,11 +80,11 @@ def beam_search(
         if position == max_length:
             ends = torch.arange(log_probs.shape[1], device=device) == END
             scores = scores.masked_fill(~ends, NEVER)
-        gains = totals.new_full((batch * width, constraints + 1, beam), NEVER)
+        gains = totals.new_full((batch * width, len(numbers), beam), NEVER)
         gains[:, 0, 0] = 0  # A finished sentence keeps its place, and grows by PAD.
         choices = torch.full_like(gains, PAD, dtype=torch.long)
         owned = groups[live // width]
-        gains[live], choices[live] = _best_of_each_group(scores, owned, constraints, beam)
+        gains[live], choices[live] = _best_of_each_group(scores, owned, numbers, beam)
         unruled = torch.zeros_like(gains)
         unruled[live] = log_probs[:, None].take_along_dim(choices[live], 2)
 
@@ -97,19 +103,18 @@ def beam_search(
         state = step.reorder(state, torch.searchsorted(previous, parents[live]))
 
     lengths = (tokens[:, 1:] != PAD).sum(1).clamp(min=1)
-    met = torch.tensor([s.bit_count() for s in range(states)], device=device)
+    met = torch.tensor([each.bit_count() for each in sets], device=device)
     winners = first + _winners((totals / lengths**length_penalty).view(batch, states, beam), met)
     return Found(tokens[winners, 1:], found[winners, 1:])
 
 
 def _best_of_each_group(
-    scores: Tensor, groups: Tensor, constraints: int, beam: int
+    scores: Tensor, groups: Tensor, numbers: list[int], beam: int
 ) -> tuple[Tensor, Tensor]:
-    """The K best tokens that meet no constraint, and that meet each one: (N, A) -> (N, C+1, K)."""
+    """The K best tokens of the groups with these numbers: (N, A) -> (N, G, K)."""
     grouped = scores[:, None]
-    if constraints:
-        numbers = torch.arange(constraints + 1, device=groups.device)
-        grouped = grouped.masked_fill(groups[:, None] != numbers[:, None], NEVER)
+    if numbers[1:]:
+        grouped = grouped.masked_fill(groups[:, None] != groups.new_tensor(numbers)[:, None], NEVER)
     if (shortfall := beam - scores.shape[1]) > 0:
         grouped = torch.nn.functional.pad(grouped, (0, shortfall), value=NEVER)
     gains, choices = grouped.topk(beam)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from snoc.decoding.actions import NOTHING, Actions
-from snoc.decoding.beam import beam_search
+from snoc.decoding.beam import TENTATIVE, beam_search
 from snoc.decoding.constraints import constraint_groups, required_objects
 from snoc.decoding.params import DecodeParams
 from snoc.decoding.results import Caption
@@ -50,6 +50,7 @@ def _decode_batch(network: Network, scenes: Scenes, params: DecodeParams) -> Ite
     bonus = params.novel_bonus * actions.retrieve([*vocabulary.novel, *vocabulary.offered])
     step = CaptionStep(network.cell, scene, bonus)
     rule = _rule(actions, groups, vocabulary, params)
+    groups = groups.masked_fill(actions.opens_a_phrase & (groups == 0), TENTATIVE)
     found = beam_search(
         step, step.initial, groups, params.beam, params.max_length, params.length_penalty, rule
     )

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 import torch
 
-from snoc.decoding.beam import NEVER, beam_search
+from snoc.decoding.beam import NEVER, TENTATIVE, beam_search
 from snoc.language.tokenizer import END, PAD, START
 
 WORDS, TOKENS, LENGTH, INPUTS = [3, 4, 5, 6], 7, 3, 6
@@ -101,3 +101,14 @@ def test_the_scores_are_those_of_the_tokens():
     table = random_model(0)
     found, scores = search(table, 3)
     assert scores.sum(1).tolist() == pytest.approx(list(map(total, table, found)), abs=1e-5)
+
+
+def test_tentative_tokens_that_lead_nowhere_do_not_empty_the_beam():
+    table = torch.full((1, TOKENS, TOKENS, TOKENS), NEVER)
+    table[0, START, START, [3, 4, 5]] = torch.tensor([0.5, 0.4, 0.1]).log()
+    table[0, START, 5, END] = 0  # Nothing may follow the two likelier tokens.
+    groups = torch.zeros(1, TOKENS, dtype=torch.long)
+    groups[0, [3, 4]] = TENTATIVE
+    assert search(table, 2, groups)[0] == [[5, END]]
+    table[0, START, 4, END] = 0
+    assert search(table, 2, groups)[0] == [[4, END]]
