@@ -123,7 +123,7 @@ def test_nocaps_is_captioned_with_another_detectors_classes_and_scored_by_domain
 
     first, second = json.loads(submission.read_text("utf-8"))
     assert (first["image_id"], second["image_id"]) == (4500, 4501)
-    assert "an Ambulance" in first["caption"]
+    assert "an ambulance" in first["caption"]
     assert "a Crème brûlée" in second["caption"]
 
     annotations = [{"id": i, "image_id": 4500 + i, "caption": "An ambulance."} for i in (0, 1)]

@@ -82,7 +82,7 @@ def test_the_pages_that_the_code_names_exist():
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/results.md"])
 def test_the_parameters_that_a_page_names_exist(page):
-    names = parameter_names()
+    names = list(parameter_names())
     sections = "|".join({name.split(".")[0] for name in names if "." in name})
     files = (".json", ".zarr", ".safetensors", ".yaml", ".md")
     for name in re.findall(rf"`((?:{sections})\.[\w.]+)[`:=]", PAGES[page]):
@@ -104,6 +104,6 @@ def test_commands_parse_even_where_their_data_is_too_large_to_run_them(page):
 
 def test_the_headings_that_ci_follows_exist():
     script = (ROOT / ".ci/manual").read_text("utf-8")
-    followed = [shlex.split(line) for line in re.findall(r"^ +follow (.*)", script, re.MULTILINE)]
+    followed = re.findall(r'^ +follow (\S+) "(.*?)"', script, re.MULTILINE)
     assert followed
     assert [(page, title) for page, title in followed if f"# {title}\n" not in PAGES[page]] == []

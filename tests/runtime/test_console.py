@@ -41,7 +41,9 @@ FORGED = "a\x1b[2J\nError: b\r\u202e\udc9b.jpg"
 SHOWN = r"a\x1b[2J\nError: b\r\u202e\udc9b.jpg"
 
 
-def test_a_name_neither_steers_the_terminal_nor_starts_a_line(capsys):
+def test_a_name_neither_steers_the_terminal_nor_starts_a_line(capsys, monkeypatch):
+    # pytest would keep the raw record, and its workers cannot send a surrogate.
+    monkeypatch.setattr(logging.getLogger("snoc"), "propagate", False)
     say(f"{FORGED}: a café, 猫 👩\u200d🚀", sys.stdout)
     with reporting():
         logging.getLogger("snoc.test").warning(f"Skipped {FORGED}")
