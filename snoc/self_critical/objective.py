@@ -66,7 +66,7 @@ class SelfCritical:
         switched = WholeSwitch(Actions.of(self._network, scene))
         owners = torch.arange(len(batch), device=self._network.device)
         sampled = self._unroll(scene, lambda scores, _: scores.softmax(-1).multinomial(1)[:, 0])
-        greedy = self._unroll(scene, lambda *step: switched(*step, owners).argmax(-1))
+        greedy = self._unroll(scene, lambda scores, said: switched(scores, said, owners).argmax(-1))
         earned, baseline = (self._score(actions, scenes, batch) for actions in (sampled, greedy))
         self._rewards[batch] = np.stack([earned, baseline], 1)
         likelihood = log_likelihood(self._network, scene, sampled, owners).sum(1)

@@ -112,7 +112,7 @@ def holds_coco(edition: str, folder: Path) -> bool:
     """Whether `fetch_coco` has filled it with this edition, and all its photos are still there."""
     if not ((folder / STAMP).is_file() and read_lines(folder / STAMP) == [edition]):
         return False
-    names = [record.file for record in read_captions(folder / "captions.json")]
+    names = [str(record.file) for record in read_captions(folder / "captions.json")]
     return not _missing(folder / "images", names)
 
 

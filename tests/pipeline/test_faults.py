@@ -119,6 +119,8 @@ def small_disk(tmp_path):
 def test_a_disk_that_fills_up(uninterrupted, small_disk, stage, free, output, message):
     workspace = uninterrupted.before(stage, small_disk)
     workspace.env["DVC_SITE_CACHE_DIR"] = str(small_disk.parent / "dvc site cache")
+    # Python 3.11 itself keeps a .pyc file that a full disk cut short, as docs/running.md says.
+    workspace.run("python", "-m", "compileall", "-q", "snoc", "pipeline")
     (small_disk / "ballast").write_bytes(bytes(shutil.disk_usage(small_disk).free - free))
     errors = workspace.run("dvc", "repro", stage, fails=True).stderr
     assert message in errors

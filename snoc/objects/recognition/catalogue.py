@@ -123,8 +123,9 @@ class Catalogue(NamedTuple):
         if family.sum() < 2 or distances.min() > FAR:
             return np.ones_like(distances)
         usual = self.hue_spreads[family].mean()
-        factors = (1 + HUE_WEIGHT * (1 - self.hues @ hues())) / (1 + HUE_WEIGHT * usual)
-        return np.where(family, factors, factors[family].max())
+        factors: Floats = (1 + HUE_WEIGHT * (1 - self.hues @ hues())) / (1 + HUE_WEIGHT * usual)
+        factors[~family] = factors[family].max()
+        return factors
 
 
 def held_out_distances(examples: Sequence[Floats]) -> Floats:
