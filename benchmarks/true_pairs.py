@@ -1,26 +1,24 @@
-"""python benchmarks/true_pairs.py, in a finished workspace: do FDM's pairs lack true sentences?
+"""python benchmarks/true_pairs.py SEED RESULTS: what would FDM's pairs be worth if they were true?
 
-Three small models are scored on the test photos of novel objects. One trains on no pairs, one on
-the made-up pairs, and one on the val photos of novel objects with their real captions. That one is
-not zero-shot, and shows only what true sentences would be worth.
+Run it in a finished workspace. In place of the made-up pairs, the model trains on the val photos of
+novel objects with their real captions. It is therefore not zero-shot. Its captions of the test
+split go into the file RESULTS, for `snoc score`.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pipeline.stage import paths
 from snoc.datasets.dataset import Dataset, Sentence
 from snoc.decoding.captions import decode
-from snoc.fdm.pairs import augmented, load_pairs
+from snoc.decoding.results import save_captions
 from snoc.memory.scenes import Scenes
-from snoc.scoring.params import ScoreParams
+from snoc.runtime.console import reporting
 from snoc.scoring.references import ReferenceFile
-from snoc.scoring.scorer import Scorer
 from snoc.training.corpus import Corpus
 from snoc.training.trainer import train
 from snoc.workspace.params import load_params
-
-WIDTH, EPOCHS = 128, 4
 
 
 def novel_photos(dataset: Dataset, split: str) -> Mapping[int, Sequence[str]]:
@@ -46,28 +44,18 @@ def with_real_captions(corpus: Corpus, scenes: Scenes, dataset: Dataset) -> Corp
     )
 
 
-def main() -> None:
+def main(seed: int, results: Path) -> None:
     params, dataset = load_params(Path("params.yaml")), Dataset.load(paths.DATASET)
     scenes = Scenes.open(paths.FEATURES, paths.REGIONS, paths.DETECTIONS, paths.MEMORY)
     plain = Corpus.of(dataset, scenes, params.train.hide_novel)
-    pairs = load_pairs(paths.PAIRS / "pairs.json")
-    corpora = {
-        "no pairs": plain,
-        "made-up pairs": augmented(plain, pairs, params.fdm.global_mix),
-        "real captions": with_real_captions(plain, scenes, dataset),
-    }
-    model = params.model.model_copy(update={"width": WIDTH})
-    training = params.train.model_copy(update={"epochs": EPOCHS})
-    test, results = novel_photos(dataset, "test"), []
-    for corpus in corpora.values():
-        network, _ = train(corpus, model, training, params.seed)
-        captions = decode(network, scenes.take([*test]), params.decode)
-        results.append({row: caption.text for row, caption in zip(test, captions, strict=True)})
-    scored = Scorer(ScoreParams(metrics=("cider",))).score(test, *results)
-    for (name, corpus), scores in zip(corpora.items(), scored, strict=True):
-        added = len(corpus.sentences) - len(plain.sentences)
-        print(f"{name}, {added} more sentences: {scores.against(scored[0])['cider']}")
+    corpus = with_real_captions(plain, scenes, dataset)
+    print(f"{len(corpus.sentences) - len(plain.sentences)} real captions are added.")
+    model = params.model.model_copy(update={"cell": params.fdm.cell})
+    network, _ = train(corpus, model, params.train, seed)
+    rows, ids = dataset.splits["test"]
+    save_captions(ids, decode(network, scenes.take(rows), params.decode), results)
 
 
 if __name__ == "__main__":
-    main()
+    with reporting():
+        main(int(sys.argv[1]), Path(sys.argv[2])) if len(sys.argv) == 3 else sys.exit(__doc__)
