@@ -45,7 +45,7 @@ def spell(
         by_proxy = proxy != noun and network.cell.params.proxy == "word"
         name = noun.singular if one else noun.plural
         words.append(Word(name, probability, slot, box, proxy.singular if by_proxy else None))
-    words = _unpacked(words, products)
+    words = _as_a_statement(_unpacked(words, products), vocabulary)
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
     return Caption(sentence(texts), tuple(mended))
@@ -56,6 +56,14 @@ def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
     names = [place for place, word in enumerate(words) if word.slot in products]
     said = {other for place in names for other in packaging(texts, place)} - {*names}
     return [word for place, word in enumerate(words) if place not in said]
+
+
+def _as_a_statement(words: list[Word], vocabulary: Vocabulary) -> list[Word]:
+    """English has "a dog that is walking", but "Max is walking"."""
+    names = {vocabulary.spoken[label].singular for label in vocabulary.proper}
+    if len(words) > 2 and words[0].text in names and words[1].text in ("that", "which", "who"):
+        return [words[0], *words[2:]]
+    return words
 
 
 def _write(words: list[Word], piece: str, probability: float, network: Network) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from snoc.decoding.spelling import spell
 from snoc.language.names import Name
+from snoc.language.vocabulary import Vocabulary
 from tests import toy
 
 
@@ -15,4 +16,18 @@ def test_a_written_word_is_a_proper_name_only_for_a_cell_without_a_memory(cell, 
     network, _ = toy.train(epochs=1, cell=cell)
     taught = replace(network, vocabulary=network.vocabulary.taught([Name("Coffee", proper=True)]))
     actions = toy.tokens(network, ["a", "man", "near", "a", "coffee", "cup"])
+    assert spell(actions, [0] * len(actions), taught, toy.scenes([[toy.CUP]]), 0).text == text
+
+
+@pytest.mark.parametrize(("said", "text"), [
+    ("a coffee that is on a desk", "Coffee is on a desk"),
+    ("a man that is near a coffee", "a man that is near Coffee"),
+])  # fmt: skip
+def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
+    corpus = toy.corpus()
+    sentences = [*(sentence.tokens for sentence in corpus.sentences), said.split()]
+    vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, [], min_count=1)
+    network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1, cell="updown")
+    taught = replace(network, vocabulary=vocabulary.taught([Name("Coffee", proper=True)]))
+    actions = toy.tokens(network, said.split())
     assert spell(actions, [0] * len(actions), taught, toy.scenes([[toy.CUP]]), 0).text == text
