@@ -17,7 +17,7 @@ VARIANTS = {
     "bert": ["model.embeddings=google-bert/bert-base-uncased"],
     **{f"memory-{size}": [f"memory.size={size}"] for size in (0, 1, 2, 6, 10)},
     **{
-        f"scst-{reward}": [f"train.self_critical.{s}" for s in ("epochs=3", f"reward={reward}")]
+        f"scst-{reward}": [f"train.self_critical.{s}" for s in ("epochs=20", f"reward={reward}")]
         for reward in ("cider", "meteor")
     },
     **{
