@@ -21,11 +21,11 @@ from snoc.training.trainer import train
 from snoc.workspace.params import load_params
 
 
-def novel_photos(dataset: Dataset, split: str) -> Mapping[int, Sequence[str]]:
+def novel_val_photos(dataset: Dataset) -> Mapping[int, Sequence[str]]:
     """The references of each row, if they name a held-out object."""
-    references = ReferenceFile.read(paths.REFERENCES / f"{split}.json").captions
+    references = ReferenceFile.read(paths.REFERENCES / "val.json").captions
     texts = {str(id): own for id, own in references.items()}
-    named, (rows, ids) = dataset.vocabulary.lexicon.named, dataset.splits[split]
+    named, (rows, ids) = dataset.vocabulary.lexicon.named, dataset.splits["val"]
     return {
         row: texts[str(id)]
         for row, id in zip(rows, ids, strict=True)
@@ -34,7 +34,7 @@ def novel_photos(dataset: Dataset, split: str) -> Mapping[int, Sequence[str]]:
 
 
 def with_real_captions(corpus: Corpus, scenes: Scenes, dataset: Dataset) -> Corpus:
-    photos, tokenise = novel_photos(dataset, "val"), corpus.vocabulary.lexicon.tokenise
+    photos, tokenise = novel_val_photos(dataset), corpus.vocabulary.lexicon.tokenise
     numbered = enumerate(photos.values(), start=len(corpus.scenes))
     real = [Sentence(row, tokenise(text)) for row, texts in numbered for text in texts]
     return corpus._replace(
