@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from functools import cache
 from importlib.util import find_spec
@@ -19,10 +20,25 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("kill", range(metafunc.config.getoption("kills")))
 
 
+@pytest.fixture(scope="session")
+def cache_with_networks(tmp_path_factory):
+    """Makes caches that share the converted networks, since each takes many seconds to convert."""
+    base = tmp_path_factory.getbasetemp()
+    networks = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "networks"
+    networks.mkdir(exist_ok=True)
+
+    def made():
+        (folder := tmp_path_factory.mktemp("cache")).joinpath("networks").symlink_to(networks)
+        return folder
+
+    return made
+
+
 @pytest.fixture(autouse=True)
-def cache_dir(tmp_path_factory, monkeypatch):
+def cache_dir(request, cache_with_networks, tmp_path_factory, monkeypatch):
     """No test reads or fills the user's own cache."""
-    folder = tmp_path_factory.mktemp("cache")
+    is_real = request.node.get_closest_marker("hub")
+    folder = cache_with_networks() if is_real else tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("SNOC_CACHE_DIR", str(folder))
     return folder
 
@@ -89,6 +105,16 @@ def scene(demo):
     from snoc.datasets.photos import open_image
 
     return open_image(demo / "images" / "scene-0001.jpg")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

@@ -46,8 +46,9 @@ def learning(folder):
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+def shop(tmp_path_factory, cache_with_networks):
     folder = tmp_path_factory.mktemp("shop")
+    cache_with_networks().rename(folder / "cache")
     draw_shop(folder)
     (folder / "objects/Éclair Pro/object.yaml").write_text("kind: gem\nproper: true")
     inputs = Inputs(folder / "images", folder / "captions.jsonl", objects=folder / "objects")
@@ -126,11 +127,12 @@ def test_a_folder_named_by_a_synonym_teaches_that_class_and_makes_no_second_one(
 
 
 @pytest.mark.slow
-def test_both_branches_name_the_new_objects_under_dvc(tmp_path):
+def test_both_branches_name_the_new_objects_under_dvc(tmp_path, cache_dir):
     draw_shop(tmp_path)
     inputs = ["--images", tmp_path / "images", "--captions", tmp_path / "captions.jsonl"]
     options = ["--objects", tmp_path / "objects", "--preset", "offline"]
     workspace = Workspace.init(tmp_path / "work", *inputs, *options)
+    workspace.env["SNOC_CACHE_DIR"] = str(cache_dir)
     workspace.set({section: TINY[section] for section in ("fdm", "score")})
     workspace.set(learning(tmp_path))
     workspace.run("dvc", "repro")

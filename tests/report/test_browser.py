@@ -1,12 +1,11 @@
 """The page as Chromium shows it."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from snoc.datasets.dataset import Sentence
 from snoc.decoding.results import Word
@@ -22,14 +21,6 @@ pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 BOTH = {"snoc": "switchable", "fdm": "updown"}
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 MARKUP = """</script><img src=x onerror="document.title='ran'"><u>&amp;'{{ 1 }}<!--"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="module")

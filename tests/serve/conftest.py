@@ -1,4 +1,3 @@
-import shutil
 import socket
 import time
 from base64 import b64encode
@@ -137,16 +136,6 @@ def pile(tmp_path):
     blues = {f"blue{shade}": png(BLUE, shade) for shade in (0, 5, 10)}
     people = {f"person{shade}": png(SKIN, shade) for shade in (0, 1, 2)}
     return save(tmp_path / "pile", **reds, **blues, **people, green=png(GREEN))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

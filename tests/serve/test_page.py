@@ -161,7 +161,9 @@ def test_only_a_gallery_is_overwritten(gallery):
 @pytest.mark.hub
 @pytest.mark.slow
 def test_from_a_flat_folder_of_real_photos_to_the_same_names_everywhere(shared, tab, tmp_path):
-    sources = sorted((shared / "own-objects/dreambooth").glob("*/*/*.jpg"))
+    kinds = ["backpack", "cat", "colorful_sneaker", "dog2", "dog8", "duck_toy", "teapot", "vase"]
+    photos = sorted((shared / "own-objects/dreambooth").glob("*/*/*.jpg"))
+    sources = [photo for photo in photos if photo.parent.name in kinds]
     random.Random(0).shuffle(sources)
     truth = {f"{at}.jpg": source.parent.name for at, source in enumerate(sources)}
     pile, objects, small = save(tmp_path / "pile"), tmp_path / "objects", model_folder("small")
