@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.papers.run import commit_baseline, thresholded
-from benchmarks.papers.score import SEEN, figures
+from benchmarks.papers.score import figures, scored, write_rounded
 from pipeline.stage import paths
 from snoc.datasets.dataset import Dataset
 from snoc.datasets.photos import load_photos, scan
 from snoc.detection.boxed import average_precision, read_boxed
 from snoc.extraction.cached import CachedDetector, Job
-from snoc.scoring.params import HELD_OUT, ScoreParams
-from snoc.scoring.references import ReferenceFile, read_results
-from snoc.scoring.scorer import Scorer
+from snoc.scoring.references import ReferenceFile
 from snoc.store.files import read_lines, write_json
 from snoc.vision.detectors import make_detector
 from snoc.vision.params import DetectorParams
@@ -63,12 +61,10 @@ def row(sample: Path) -> dict[str, Any]:
     unseen = references.listed(sample / "splits/val2017.txt")
     write_json(baseline := paths.DATA / "threshold.json", thresholded())
     files = {"threshold": baseline} | {name: paths.CAPTIONS / f"{name}.json" for name in MODELS}
-    scorer = Scorer(ScoreParams(metrics=("f1", "meteor", "cider")), HELD_OUT, SEEN)
-    scores = list(scorer.score(references.captions, *map(read_results, files.values())))
-    found = {}
-    for name, own in zip(files, scores, strict=True):
-        part = figures(own.only(unseen), scores[0].only(unseen))
-        found[name] = figures(own, scores[0]) | {f"val2017_{key}": part[key] for key in part}
+    scores, found = scored(references, files), {}
+    for name, own in scores.items():
+        part = figures(own.only(unseen), scores["threshold"].only(unseen))
+        found[name] = figures(own, scores["threshold"]) | {f"val2017_{k}": part[k] for k in part}
     for name in MODELS:
         found[name]["val_f1"] = json.loads(paths.METRICS.read_bytes())[name]["val"]["f1"]
     return found
@@ -81,8 +77,7 @@ def main(sets: Path, workspace: Path, metrics: Path) -> None:
     commit_baseline(sample, "--preset=vgg-detr", f"--boxes={boxes}")
     found = row(sample) | json.loads(paths.PRECISION.read_bytes())
     found["detector"]["val2017"] = precision_on(read_lines(sample / "splits/val2017.txt"))
-    rounded = json.loads(json.dumps(found), parse_float=lambda text: round(float(text), 2))
-    write_json(metrics, rounded, indent=1)
+    write_rounded(metrics, found)
 
 
 if __name__ == "__main__":

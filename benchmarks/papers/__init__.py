@@ -19,13 +19,13 @@ NEAREST = "bottle:cup,bus:truck,couch:chair,microwave:oven,pizza:sandwich,racket
 FIXED = [*NEAREST.split(","), "suitcase:handbag", "zebra:giraffe"]
 UP_DOWN = {
     "100": [],
-    **{str(pairs): [f"fdm.augment.pairs={pairs}"] for pairs in (0, 40, 1000)},
+    **{str(pairs): [f"fdm.augment.pairs={pairs}"] for pairs in (0, 1000)},
     "fixed": [f"fdm.confusion.fixed={FIXED}"],
     "replace": ["fdm.augment.sentences=replace"],
     "unconstrained": ["decode.constrain=false"],
 }
-# The other detectors' weights are not on the hub.
-ABLATIONS = [name for name in VARIANTS if name not in ("ssd", "mask-rcnn")]
+# The other detectors' weights are not on the hub, and three other sizes of memory show the trend.
+ABLATIONS = [name for name in VARIANTS if name not in ("ssd", "mask-rcnn", "memory-0", "memory-6")]
 
 SEEDS = {f"seed-{seed}": Run(["snoc", "fdm"], [f"seed={seed}"], "threshold") for seed in range(3)}
 RUNS = {

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -11,6 +12,7 @@ from snoc.scoring.params import HELD_OUT, ScoreParams
 from snoc.scoring.references import ReferenceFile, read_results
 from snoc.scoring.scorer import Scorer, Scores
 from snoc.scoring.summary import at
+from snoc.store.files import write_json
 
 SEEN = ["cat", "dog", "elephant", "horse", "motorcycle"]  # those of the SNOC paper's Table 2
 FIGURES = ["f1", "seen_f1", "meteor", "cider", "novel.cider", "seen.cider"]
@@ -30,14 +32,23 @@ def figures(scores: Scores, against: Scores) -> dict[str, dict[str, Any]]:
     }
 
 
+def scored(references: ReferenceFile, files: Mapping[str, Path]) -> dict[str, Scores]:
+    scorer = Scorer(ScoreParams(metrics=("f1", "meteor", "cider")), HELD_OUT, SEEN)
+    scores = scorer.score(references.captions, *map(read_results, files.values()))
+    return dict(zip(files, scores, strict=True))
+
+
+def write_rounded(path: Path, found: object) -> None:
+    rounded = json.loads(json.dumps(found), parse_float=lambda text: round(float(text), 2))
+    write_json(path, rounded, indent=1)
+
+
 def main(sets: Path, captions: Path, metrics: Path) -> None:
     references = ReferenceFile.read(sets / "coco-sample/captions.json")
     unseen = references.listed(sets / "coco-sample/splits/val2017.txt")  # by DETR's training
     against = {f"{name}.{model}": run.against for name, run in RUNS.items() for model in run.models}
     against["threshold"] = "threshold"
-    scorer = Scorer(ScoreParams(metrics=("f1", "meteor", "cider")), HELD_OUT, SEEN)
-    results = [read_results(captions / f"{name}.json") for name in against]
-    scores = dict(zip(against, scorer.score(references.captions, *results), strict=True))
+    scores = scored(references, {name: captions / f"{name}.json" for name in against})
 
     found: dict[str, Any] = {
         name.replace(".", "_"): figures(scores[name], scores[other])
@@ -55,8 +66,7 @@ def main(sets: Path, captions: Path, metrics: Path) -> None:
             figure: {"value": mean(own), "least": min(own), "most": max(own)}
             for figure, own in values.items()
         }
-    rounded = json.loads(json.dumps(found), parse_float=lambda text: round(float(text), 2))
-    metrics.write_text(json.dumps(rounded, indent=1) + "\n")
+    write_rounded(metrics, found)
 
 
 if __name__ == "__main__":
