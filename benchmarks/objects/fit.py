@@ -15,14 +15,14 @@ from benchmarks.objects.sets import OwnSet, Sample, taught
 from snoc.datasets.photos import OnDisk, Picture
 from snoc.objects.recognition.finder import Recogniser
 from snoc.objects.recognition.judge import CANDIDATES, WEIGHTS
-from snoc.objects.recognition.places import places, responses
+from snoc.objects.recognition.places import places
 from snoc.objects.recognition.views import EVERYDAY, FORMAT, View, Viewer, crop
 from snoc.scene.detections import Floats
 from snoc.scene.vectors import unit
 from snoc.store.files import write_json
 from snoc.store.tensors import save_tensors
 
-EVERYDAY_PHOTOS, KIND_PHOTOS = 150, 56  # of val
+VAL_PHOTOS = 150
 # The prior: how many photos of strangers there are for each one of a taught object.
 AMONG_A_RANGE, AMONG_OTHERS = 3, 1
 DECAY = 1e-4
@@ -64,9 +64,8 @@ def fitted(cases: Sequence[Case]) -> dict[str, float]:
 
 def likeliest_views(known: Recogniser, photo: Picture) -> tuple[View, View]:
     """Of the likeliest place, and of the whole photo."""
-    [whole] = known.viewer([photo])
-    box = next(places(responses(whole.patches, known.judge.probes), []))
-    return known.viewer([crop(photo, box)])[0], whole
+    whole, maps, _ = known.glance(photo)
+    return known.viewer([crop(photo, next(places(maps, [])))])[0], whole
 
 
 def individual_cases(own: OwnSet) -> list[Case]:
@@ -125,9 +124,9 @@ def write_everyday(photos: Sequence[Picture]) -> None:
 def main(shared: Path) -> None:
     val, sets = Sample(shared, "val"), OwnSet.all_in(shared)
     if not EVERYDAY.exists():
-        write_everyday([*map(OnDisk, val.photos[:EVERYDAY_PHOTOS])])
+        write_everyday([*map(OnDisk, val.photos[:VAL_PHOTOS])])
     cases = [case for own in sets.values() for case in individual_cases(own)]
-    weights = {"individual": fitted(cases), "kind": fitted([*kind_cases(val, KIND_PHOTOS)])}
+    weights = {"individual": fitted(cases), "kind": fitted([*kind_cases(val, VAL_PHOTOS)])}
     write_json(WEIGHTS, weights, indent=1)
 
 

@@ -31,12 +31,15 @@ FOLDERS = {"Max": "dog2", "Bo": "dog8", "Quack": "duck_toy"}
 SPECK = (0, 0, 0.02, 0.02)
 
 
+@pytest.fixture(scope="module")
+def one_cache(cache_with_networks):
+    return cache_with_networks()
+
+
 @pytest.fixture(autouse=True)
-def cache_dir(tmp_path_factory, monkeypatch):
-    """One for all these tests, so that the network is converted once."""
-    folder = tmp_path_factory.getbasetemp() / "recognition"
-    monkeypatch.setenv("SNOC_CACHE_DIR", str(folder))
-    return folder
+def cache_dir(one_cache, monkeypatch):
+    """So that each photo is seen once."""
+    monkeypatch.setenv("SNOC_CACHE_DIR", str(one_cache))
 
 
 @pytest.fixture
@@ -107,6 +110,13 @@ def test_two_small_objects_in_a_scene_are_both_named_where_they_are(own, objects
     lefts = {each.name.text: each.box[0] for each in found if each.role == Role.MUST}
     assert lefts.keys() == {"Max", "Quack"}
     assert lefts["Max"] < 0.3 < 0.5 < lefts["Quack"]
+
+
+def test_a_thing_that_fills_a_hundredth_of_a_cluttered_photo_is_named(own, objects, shared):
+    scene = open_image(shared / "coco-sample/images/000000009590.jpg").resize((1280, 960))
+    chain, empty = chain_of(objects), InMemory(scene.copy())
+    scene.paste(Image.open(photo_of(own, "duck_toy")).resize((200, 200)), (900, 600))
+    assert names(chain, empty, InMemory(scene)) == [[], ["Quack"]]
 
 
 def test_a_corrected_photo_costs_no_pass_over_another_objects_examples(own, objects, monkeypatch):

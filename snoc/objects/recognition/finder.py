@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from snoc.datasets.photos import Picture
 from snoc.extraction.cached import CachedEncoder
 from snoc.language.names import Name
 from snoc.objects.recognition.judge import Judge, Verdict
-from snoc.objects.recognition.places import box_of, on_one_thing, places, responses
+from snoc.objects.recognition.places import box_of, on_one_thing, places, responses, surroundings
 from snoc.objects.recognition.views import View, Viewer, crop
 from snoc.runtime.errors import SnocError
 from snoc.scene.boxes import areas, intersections
-from snoc.scene.detections import EMPTY
+from snoc.scene.detections import EMPTY, Floats
 from snoc.scene.mentions import WHOLE_PHOTO, Box, Mention, Role, boxes_of, overruled
 
 LIKELY = 0.5  # more likely right than wrong
@@ -23,6 +24,12 @@ A_PART = 0.8  # A box with this share inside a thing's, and a third of its size,
 UNKNOWN_KIND = "object"
 
 Sighting = tuple[Box, Verdict]
+
+
+class Glance(NamedTuple):
+    whole: View
+    maps: Floats  # (K, side, side): where each object's probe answers
+    is_close: bool  # whether the photo is chiefly of something like an object
 
 
 @dataclass(frozen=True)
@@ -103,12 +110,11 @@ class Recogniser:
         """The likeliest first. A photo that the user has filed is what they say it is."""
         if (label := self.shown.get(photo.sha256)) == EMPTY:
             return []
-        [whole] = self.viewer([photo])
-        maps = responses(whole.patches, self.judge.probes)
+        whole, maps, is_close = self.glance(photo)
         things = [m for m in detected if m.confidence >= LIKELY and m.key != "person"]
         # Objects that an earlier release stored have no probes.
         boxes = places(maps, things) if maps.any() else (thing.box for thing in things)
-        seen = [*self._in_crops(photo, whole, boxes)]
+        seen = [*self._in_crops(photo, boxes, whole if is_close else None)]
 
         # A crop can miss its thing, so the whole photo speaks for what no crop has shown.
         resembling = np.reshape([box for box, verdict in seen if verdict.resembles], (-1, 4))
@@ -119,11 +125,27 @@ class Recogniser:
             seen.insert(0, (box_of(maps[label]), Verdict(label, 1, 1, EMPTY, resembles=True)))
         return sorted(seen, key=lambda sighting: -sighting[1].score)
 
-    def _in_crops(self, photo: Picture, whole: View, boxes: Iterator[Box]) -> Iterator[Sighting]:
+    def glance(self, photo: Picture) -> Glance:
+        """Unless the photo as a whole is like an object, a finer look seeks the small things."""
+        [whole], probes = self.viewer([photo]), self.judge.probes
+        is_close = any(verdict.resembles for verdict in self.judge.verdicts(whole))
+        patches = (
+            self.viewer.finer_patches(photo) if probes.any() and not is_close else whole.patches
+        )
+        return Glance(whole, responses(patches, probes), is_close)
+
+    def _in_crops(
+        self, photo: Picture, boxes: Iterator[Box], whole: View | None
+    ) -> Iterator[Sighting]:
+        """Examples show a thing with its setting. In a wide scene, that is its surroundings."""
         misses = 0
         while misses < MISSES and (box := next(boxes, None)):
             [close] = self.viewer([crop(photo, box)])
             verdicts = self.judge.verdicts(close, whole)
+            if not whole and any(verdict.resembles for verdict in verdicts):
+                verdicts = self.judge.verdicts(
+                    close, *self.viewer([crop(photo, surroundings(box))])
+                )
             misses += all(verdict.score < LIKELY for verdict in verdicts)
             yield from ((box, verdict) for verdict in verdicts)
 

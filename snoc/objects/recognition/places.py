@@ -46,7 +46,7 @@ def responses(patches: Floats, probes: Floats) -> Floats:
 def box_of(response: Floats) -> Box:
     """The box with the most of one object's patches and the fewest others: (side, side)."""
     side = len(response)
-    on = response >= min(response.max() / 2, response.max())
+    on = response >= min(response.max() / 2, response.max())  # which may be below 0
     spans = np.array([*combinations(range(side + 1), 2)])
     covers = ((spans[:, :1] <= np.arange(side)) & (np.arange(side) < spans[:, 1:])).astype(float)
     gains = covers @ np.where(on, 1, -GAP) @ covers.T
@@ -71,6 +71,12 @@ def places(maps: Floats, things: Sequence[Mention]) -> Iterator[Box]:
         maps[:, max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = 0
         if maps.max() < 1 / 2:  # nearer to everyday patches than to any object's
             return
+
+
+def surroundings(box: Box) -> Box:
+    """With a third of its size on each side, about as a close photo shows a thing."""
+    start, end = np.reshape(box, (2, 2))
+    return (*np.r_[start - (end - start) / 3, end + (end - start) / 3].clip(0, 1).tolist(),)
 
 
 def on_one_thing(boxes: Floats, box: Box) -> list[bool]:

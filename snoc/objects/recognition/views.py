@@ -48,6 +48,8 @@ class Viewer:
     def __init__(self) -> None:
         self.embeddings = CachedEncoder(image_text())
         self.patches = CachedEncoder(make_encoder(PATCHES), keeps_map=True)
+        finer = PATCHES.model_copy(update={"size": 2 * PATCHES.size})
+        self._finer = CachedEncoder(make_encoder(finer), keeps_map=True)
 
     def __call__(self, photos: Sequence[Picture]) -> list[View]:
         self.fill(photos)
@@ -57,14 +59,21 @@ class Viewer:
         for network in (self.embeddings, self.patches):
             network.fill(map(Job, photos))
 
+    def finer_patches(self, photo: Picture) -> Floats:
+        """Four for each of its view's, at six times the cost: (4 N, D)."""
+        return _rows(self._finer.feature_map(photo))
+
     def _view(self, photo: Picture) -> View:
-        feature_map = self.patches.feature_map(photo)
-        patches = unit(feature_map.reshape(len(feature_map), -1).T)
+        patches = _rows(self.patches.feature_map(photo))
         side = isqrt(len(patches))
         pixels = np.array(photo.open().resize((side, side), Resampling.BOX), np.float32)
         logs = np.log(pixels.reshape(-1, 3) / 255 + DARK)
         embedding = self.embeddings.feature(photo) - everyday()["embedding"]
         return View(embedding, patches, logs - logs.mean(1, keepdims=True))
+
+
+def _rows(feature_map: Floats) -> Floats:
+    return unit(feature_map.reshape(len(feature_map), -1).T)
 
 
 @cache
