@@ -129,7 +129,8 @@ class Benchmark:
         """CPU-seconds of a new photo's caption. The thousand names share the sets' examples."""
         examples = [photos for own in self._sets.values() for photos in own.examples.values()]
         thousand = dict(zip(map(made_up, range(1000)), cycle(examples), strict=False))
-        photos = [*self._sample.photos[:2], self._sets["dreambooth"].shots[0].photo.path]
+        close_ups = [own.shots[0].photo.path for own in self._sets.values()]
+        photos = [*self._sample.photos[:5], *close_ups]
         seconds = {}
         for count in (1, 1000):
             self._captioner.learn(Lessons.of(dict(islice(thousand.items(), count))))
