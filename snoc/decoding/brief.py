@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from snoc.decoding.check import Checked, Hint, checked
-from snoc.decoding.drafts import Draft, Prompt, given, places, retrievals
+from snoc.decoding.check import EMPTY_WORDS, Checked, Hint, checked
+from snoc.decoding.drafts import Draft, Prompt, given, places, retrievals, spelled
 from snoc.language.inflection import article
 from snoc.language.lexicon import Noun
 from snoc.memory.scenes import Scenes
@@ -71,6 +71,13 @@ class Brief(NamedTuple):
         is_repeated = more[0].texts[:2] == more[1].texts[:2]
         found = [_beginnings([draft], will_do) for draft in more[is_repeated:]]
         return [self._checked(own, [Draft(()), *drafts]) for own in found]
+
+    def only_names(self, draft: Draft) -> bool:
+        """Whether the user's names leave nothing else of it: "a stuffed sloth" becomes "Sid"."""
+        return bool(self.required) and all(
+            word.slot in self.required or word.text.lower() in EMPTY_WORDS
+            for word in spelled(draft, self.network, self.scene).words
+        )
 
     def _checked(self, found: dict[Draft, int], drafts: Sequence[Draft]) -> list[Checked]:
         if not found:

@@ -79,13 +79,13 @@ class Describer:
             firsts = [*map(Brief.openings, briefs, drafts)]
             if not detail:
                 return [[first] for first in firsts]
-            best = [self._best(first).draft for first in firsts]
+            best = [each.draft for each in map(self._best, briefs, firsts)]
             more = write(network, seen, [*map(Brief.prompts_after, briefs, best)], longest)
         further = map(Brief.details, briefs, drafts, more)
         return [[first, *rest] for first, rest in zip(firsts, further, strict=True)]
 
     def chosen(self, brief: Brief, candidates: Candidates) -> Caption:
-        best = self._best(candidates[0])
+        best = self._best(brief, candidates[0])
         kept = [(best.draft, best.chance(self._check.true)), *self._details(candidates[1:])]
         said = [(spelled(draft, self._network, brief.scene), chance) for draft, chance in kept]
         if candidates[1:] and (shot := brief.view.shot):
@@ -100,8 +100,12 @@ class Describer:
         confidence = round(prod(chance for _, chance in said), 3)
         return replace(caption, keywords=tuple(keywords), confidence=confidence)
 
-    def _best(self, candidates: Sequence[Checked]) -> Checked:
-        return max(candidates, key=lambda each: each.worth(self._check))
+    def _best(self, brief: Brief, candidates: Sequence[Checked]) -> Checked:
+        def worth(each: Checked) -> float:
+            is_bare = brief.only_names(each.draft)
+            return each.chance(self._check.true) if is_bare else each.worth(self._check)
+
+        return max(candidates, key=worth)
 
     def _details(self, candidates: Candidates) -> list[tuple[Draft, float]]:
         """Of each further sentence the longest likely beginning, or else the likeliest of all."""

@@ -90,6 +90,10 @@ def test_the_default_checks_its_captions_and_names_what_it_is_asked_to(shared):
     assert 0.5 < caption.confidence < 1
     assert captioner.caption(Image.new("RGB", (64, 48))).text == "A blank black picture."
 
+    sloths = sorted(shared.glob("own-objects/dreambooth/*/grey_sloth_plushie/*"))
+    captioner.teach("Sid", sloths[:3], proper=True)
+    assert re.fullmatch(r"Sid .* bench\.", captioner.caption(sloths[3]).text)  # and not "Sid."
+
     listed = (shared / "coco-sample/examples/zebra.txt").read_text().split()
     zebras = [shared / "coco-sample/donors" / file for file in listed]
     captioner.teach("Quagga", zebras[:3], kind="zebra", proper=True)
