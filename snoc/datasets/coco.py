@@ -21,6 +21,13 @@ class Box(BaseModel):
     bbox: tuple[float, float, float, float]  # left, top, width and height, in pixels
     score: float = 1
     iscrowd: bool | None = False
+    attributes: object = None
+
+    @property
+    def is_crowd(self) -> bool:
+        """CVAT, which is known by its attribute `occluded`, marks every mask as a crowd."""
+        is_cvats = isinstance(self.attributes, dict) and "occluded" in self.attributes
+        return bool(self.iscrowd) and not is_cvats
 
 
 class Listed(BaseModel):

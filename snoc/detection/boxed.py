@@ -15,6 +15,7 @@ from pycocotools.cocoeval import COCOeval
 from snoc.datasets.coco import Listed
 from snoc.datasets.folders import resolve
 from snoc.datasets.photos import Photo
+from snoc.detection.roboflow import on_its_original, originals
 from snoc.runtime.console import progress
 from snoc.runtime.errors import SnocError, first_few
 from snoc.scene.detections import Detections
@@ -41,6 +42,8 @@ def read_boxed(
     boxed = []
     for listed, photo in progress(_matched(source.file.images, photos, skip), "boxes", "photo"):
         image = photo.open()
+        if originals([listed.file_name], [photo.name])[0]:
+            listed = on_its_original(listed, image, path.parent)
         parts = (source.placed(listed, image, photo.name, crowds) for crowds in (False, True))
         boxed.append(Boxed(photo, *map(_with_an_area, parts)))
     listed_names = source.classes
@@ -60,15 +63,17 @@ def _matched(
     images: Sequence[Listed], photos: Sequence[Photo], skip: bool
 ) -> list[tuple[Listed, Photo]]:
     paths = [f"{Path(p.folder).name}/{p.name}" if p.donor else p.name for p in photos]
-    fits = resolve([image.file_name for image in images], paths)
+    names = [image.file_name for image in images]
+    # An original comes before its copy, whose hash would not show that it is a val or test photo.
+    fits = [a or b for a, b in zip(originals(names, paths), resolve(names, paths), strict=True)]
     claims = Counter(place for places in fits for place in places)
     own = {i: photos[fit[0]] for i, fit in enumerate(fits) if len(fit) == 1 == claims[fit[0]]}
     if missing := [image.file_name for i, image in enumerate(images) if i not in own]:
         problem = f"boxes.file lists {first_few(missing)}, with no photo or donor of its own."
         if not skip:
             raise SnocError(
-                f"{problem}\nAdd what is missing, give the folder of a name that two share, or "
-                "set data.on_bad_image: skip."
+                f"{problem}\nAdd what is missing, give the folder of a name that two share, export "
+                "each photo once (with no augmentation), or set data.on_bad_image: skip."
             )
         log.warning(f"{problem} Skipped.")
     return [(images[i], photo) for i, photo in own.items()]

@@ -17,7 +17,7 @@ from snoc.store.files import file_sha256
 from snoc.vision.networks import BY_NAME
 from snoc.vision.params import DetectorParams
 
-VERSION = 3  # of how boxes are read and matched with their photos
+VERSION = 4  # of how boxes are read and matched with their photos
 NOTHING = featureless(np.zeros((0, 4)), np.zeros(0), np.zeros(0, int))
 
 
@@ -50,7 +50,7 @@ class CocoBoxes:
 
     def placed(self, listed: Listed, image: Image, name: str, crowds: bool = False) -> Detections:
         """The boxes of single things, or else those of `crowds`, on the upright photo."""
-        boxes = [box for box in self.file.boxes[listed.id] if bool(box.iscrowd) == crowds]
+        boxes = [box for box in self.file.boxes[listed.id] if box.is_crowd == crowds]
         boxes.sort(key=lambda box: (box.score, box.bbox[2] * box.bbox[3]), reverse=True)
         corners = [(x, y, x + w, y + h) for x, y, w, h in (box.bbox for box in boxes)]
         given = (listed.width, listed.height) if listed.width and listed.height else None
