@@ -154,6 +154,8 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
     changes += [*overlays(presets), {"data": data}]
     if folder := data.pop("objects", None):
         objects = {"teach": ["examples"], "folder": folder}
+        if overlaid(path, changes)["detector"]["backend"] == "trained":
+            changes.append({"pool": {"source": "encoder"}})
         changes.append({"objects": objects, "detector": {"objects": TAUGHT}})
     if file := data.pop("boxes", None):
         changes += [{"boxes": {"file": file}}]
@@ -163,8 +165,9 @@ def _params(path: Path, inputs: Inputs, presets: Sequence[str]) -> Any:
         raise SnocError("--boxes needs the photos that it is about. Give --images and --captions.")
     if inputs.images and (tree["source"]["draw"] or tree["source"]["download"]):
         raise SnocError("--images does not go with a preset that brings its own data.")
-    wants_drawings = path.exists() or {"demo", "offline"} & {*presets}
-    if inputs.objects and presets and tree["source"]["draw"] and not wants_drawings:
+    only_objects = is_of_objects_alone(path.parent) if path.exists() else inputs.objects
+    wants_drawings = not only_objects or {"demo", "offline"} & {*presets}
+    if presets and tree["source"]["draw"] and not wants_drawings:
         raise SnocError(
             "With this preset, --objects would train on the demo's drawings. Give --images and "
             "--captions too, or leave the preset out to score the objects alone."

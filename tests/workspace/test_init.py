@@ -89,6 +89,8 @@ def test_objects_alone_are_an_experiment_of_their_own_until_captions_come(tmp_pa
         init_workspace(work, inputs, [])
         assert [*read_yaml(work / "dvc.yaml")["stages"]] == ["foundations", "watch", "recognise"]
         make_outdated(work)
+    with pytest.raises(SnocError, match="--objects would train on the demo's drawings"):
+        init_workspace(work, Inputs(), ["photos"])
     init_workspace(work, own, [])
     assert "train" in read_yaml(work / "dvc.yaml")["stages"]
     assert load_params(work / "params.yaml").objects.teach == ("examples",)
@@ -234,3 +236,6 @@ def test_boxes_set_up_a_detector_whose_features_are_used_and_whose_size_stays(tm
     params = load_params(path)
     assert (params.detector.backend, params.detector.size) == ("trained", 448)
     assert (params.encoder.backend, params.pool.source) == ("vgg16", "detector")
+    save(tmp_path / "objects/square", red_examples())
+    init_workspace(tmp_path, Inputs(objects=tmp_path / "objects"), [])
+    assert load_params(path).pool.source == "encoder"
