@@ -32,7 +32,8 @@ def commit_baseline(sample: Path, *options: str) -> None:
     """Makes the current folder a workspace with the default settings, and runs it."""
     inputs = [f"--{part}={sample / part}" for part in ("images", "splits", "donors")]
     inputs += [f"--captions={sample / 'captions.json'}", f"--novel={','.join(HELD_OUT)}"]
-    call(sys.executable, "-m", "snoc", "init", ".", *inputs, *options)
+    # Without -P, a workspace's own copy of snoc would run, and find nothing to update.
+    call(sys.executable, "-P", "-m", "snoc", "init", ".", *inputs, *options)
     call("git", "config", "user.name", "snoc")
     call("git", "config", "user.email", "snoc@localhost")
     call("dvc", "repro")
