@@ -52,7 +52,7 @@ def write(draw: ImageDraw.ImageDraw, left: int, top: int, caption: str, name: st
     for row, line in enumerate(textwrap.wrap(caption, 28)):
         x = left
         for word in line.split():
-            colour, weight = (ORANGE, 0.5) if word in name.split() else (INK, 0)
+            colour, weight = (ORANGE, 0.5) if word.rstrip(".,") in name.split() else (INK, 0)
             draw.text((x, top + row * LINE), word, colour, FONT, stroke_width=weight)
             x += FONT.getlength(f"{word} ")
 
