@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from snoc.datasets import pixels
+from snoc.datasets.copies import sketch_of
 from snoc.datasets.folders import SUFFIXES, as_path, photo_names
 from snoc.datasets.turns import sidecar_orientation
 from snoc.runtime.console import progress
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 
 Size = pixels.Size
 
-FORMAT = Format("photo list", 2)  # The first had no `has_profile`.
+FORMAT = Format("photo list", 3)  # The first had no `has_profile`, and the second no `sketch`.
 KEPT = 32  # decoded photos at most: more than a batch, and far fewer than a folder of examples
 SETTLED_SECONDS = 2  # A file's times may be this coarse, so a younger one can change unnoticed.
 
@@ -196,15 +197,16 @@ class Photo:
     height: int
     donor: bool = False
     has_profile: bool = False
+    sketch: str = field(default="", repr=False)
     private: ClassVar[bool] = False
 
     @classmethod
     def read(cls, folder: Path, name: str, donor: bool = False) -> "Photo":
         """Decodes all of the file, so that a truncated one is found now and not hours later."""
         photo = OnDisk(folder / name)
-        size = pixels.full_size(photo.decoded(shrink=True))
-        place = as_text(folder.as_posix()), as_text(name)
-        return cls(*place, photo.sha256, *size, donor, photo.has_profile)
+        image = photo.decoded(shrink=True)
+        place, size = (as_text(folder.as_posix()), as_text(name)), pixels.full_size(image)
+        return cls(*place, photo.sha256, *size, donor, photo.has_profile, sketch_of(image))
 
     @property
     def path(self) -> Path:

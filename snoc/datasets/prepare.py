@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from snoc.datasets.captions import read_captions
+from snoc.datasets.copies import copies_among
 from snoc.datasets.dataset import Dataset, Sentence, Split
 from snoc.datasets.params import DataParams
 from snoc.datasets.photos import Photo
@@ -84,10 +85,13 @@ def prepare(
 def shared_out(
     photos: Sequence[Photo], params: DataParams
 ) -> tuple[dict[str, list[Matched]], set[str]]:
-    """The splits, and the hashes of val's and test's photos, which nothing may learn from."""
+    """The splits, and the hashes of what nothing may learn from: val, test and their copies."""
     records = read_captions(params.captions, params.columns)
     splits = split(match_photos(records, photos, params), params)
-    return splits, {p.photo.sha256 for p in splits["val"] + splits["test"]}
+    judged = {p.photo.sha256: p.photo.sketch for p in splits["val"] + splits["test"]}
+    others = {photo.sketch for photo in photos if photo.sha256 not in judged}
+    copies = copies_among(others - {""}, {*judged.values()} - {""})
+    return splits, {*judged, *(photo.sha256 for photo in photos if photo.sketch in copies)}
 
 
 def _texts(photos: Sequence[Matched]) -> list[tuple[int, str]]:
