@@ -47,7 +47,7 @@ def spell(
         by_proxy = proxy != noun and network.cell.params.proxy == "word"
         name = noun.singular if one else noun.plural
         words.append(Word(name, probability, slot, box, proxy.singular if by_proxy else None))
-    words = _as_a_statement(_unpacked(words, products), names)
+    words = _of_one(_as_a_statement(_unpacked(words, products), names), products, names)
     texts = mend_articles([word.text for word in words])
     mended = (replace(word, text=text) for word, text in zip(words, texts, strict=True))
     return Caption(sentence(texts), tuple(mended))
@@ -65,6 +65,18 @@ def _as_a_statement(words: list[Word], names: set[str]) -> list[Word]:
     if len(words) > 2 and words[0].text in names and words[1].text in ("that", "which", "who"):
         return [words[0], *words[2:]]
     return words
+
+
+def _of_one(words: list[Word], products: set[int], names: set[str]) -> list[Word]:
+    """The proxy "sunglasses" takes "are", but the one thing that opens the sentence does not."""
+    texts = [word.text.lower() for word in words]
+    at = next((place for place, word in enumerate(words[:-1]) if word.slot in products), None)
+    if at is None or noun_phrase_start(texts[:at]):
+        return words
+    if texts[0] not in ("a", "an") and words[0].text not in names:
+        return words
+    verb = {"are": "is", "have": "has"}.get(texts[at + 1], words[at + 1].text)
+    return [*words[: at + 1], replace(words[at + 1], text=verb), *words[at + 2 :]]
 
 
 def _write(words: list[Word], piece: str, probability: float, network: Network) -> None:

@@ -38,3 +38,23 @@ def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
     taught = replace(network, vocabulary=with_a_cat(vocabulary))
     actions = toy.tokens(network, said.split())
     assert spell(actions, [0] * len(actions), taught, toy.scenes([[toy.CUP]]), 0).text == text
+
+
+@pytest.mark.parametrize(("said", "text"), [
+    ("a <0s> are on a desk", "a Nipupax is on a desk"),
+    ("a red <0s> have a cup", "a red Nipupax has a cup"),
+    ("<0s> are on a desk", "Nipupax are on a desk"),
+    ("two <0s> are on a desk", "two Nipupax are on a desk"),
+    ("a cup and a <0> are on a desk", "a cup and a Nipupax are on a desk"),
+])  # fmt: skip
+def test_one_thing_takes_a_singular_verb_whatever_its_proxy_took(said, text):
+    corpus = toy.corpus()
+    sentences = [*(sentence.tokens for sentence in corpus.sentences), ["red", "are", "have", "and"]]
+    vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, [toy.BUS], min_count=1)
+    network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1)
+    scenes = toy.scenes([[toy.BUS]])
+    scenes.memory.labels[0, 0] = new = len(vocabulary.seen)
+    scenes = replace(scenes, names=[{new: Name("Nipupax", "cup")}])
+    tokens = [*map(str.strip, network.tokenizer.pieces), "<0>", "<0s>"]
+    actions = [*map(tokens.index, said.split())]
+    assert spell(actions, [0] * len(actions), network, scenes, 0).text == text
