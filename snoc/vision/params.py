@@ -81,7 +81,16 @@ def packed(params: DetectorParams | EncoderParams, role: str, folder: Path) -> d
         (folder / role).mkdir(parents=True, exist_ok=True)
         copy = partial(shutil.copytree, dirs_exist_ok=True) if source.is_dir() else shutil.copyfile
         copy(source, folder / fields[field])
+        if field == "config":
+            _bring_bases(source, folder / fields[field])
     return fields
+
+
+def _bring_bases(config: Path, copy: Path) -> None:
+    for depth, base in enumerate(filter(Path.is_file, with_bases(config)[1:]), 1):  # not a URL
+        beside = shutil.copyfile(base, copy.with_name(f"base{depth}.yaml"))
+        copy.write_text(re.sub("(?m)^_BASE_:.*", f"_BASE_: {beside.name}", copy.read_text()))
+        copy = beside
 
 
 def unpacked(fields: dict[str, Any], role: str, folder: Path) -> dict[str, Any]:

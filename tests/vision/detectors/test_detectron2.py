@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import sys
 
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image
 from snoc.datasets.photos import open_image
 from snoc.runtime.errors import SnocError
 from snoc.vision.detectors import make_detector
-from snoc.vision.params import DetectorParams
+from snoc.vision.params import DetectorParams, packed, unpacked
 from snoc.workspace.overlays import overlaid, overlays
 
 needs_detectron2 = pytest.mark.detectron2
@@ -207,6 +208,19 @@ def test_own_classes_are_named_by_a_parameter(tmp_path):
     assert detector(config, weights, classes=["okapi", "tapir"]).classes == ["okapi", "tapir"]
     with pytest.raises(SnocError, match=r"has 2 classes.*detector\.classes"):
         list(detector(config, weights).classes)
+
+
+@needs_detectron2
+def test_a_model_folder_holds_the_files_that_its_config_builds_on(tmp_path):
+    (own := tmp_path / "own" / "zoo").mkdir(parents=True)
+    (own / "first.yaml").write_text("VERSION: 2\nMODEL: {ROI_HEADS: {NUM_CLASSES: 2}}")
+    (own / "second.yaml").write_text("_BASE_: first.yaml  # the zoo's\nINPUT: {FORMAT: RGB}")
+    (config := own.parent / "mine.yaml").write_text('_BASE_: "zoo/second.yaml"\nSEED: 7')
+    fields = packed(DetectorParams(config=config), "detector", tmp_path / "model")
+    shutil.rmtree(own.parent)
+    moved = (tmp_path / "model").rename(tmp_path / "moved")
+    read = read_config(unpacked(fields, "detector", moved)["config"])
+    assert (read.MODEL.ROI_HEADS.NUM_CLASSES, read.INPUT.FORMAT, read.SEED) == (2, "RGB", 7)
 
 
 @needs_detectron2
