@@ -27,10 +27,8 @@ def originals(names: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
 def on_its_original(listed: Listed, original: Image, folder: Path) -> Listed:
     """A stretched copy has boxes that fit the original, and a padded or flipped one has not."""
     if (copy := folder / listed.file_name).is_file():
-        thumbnails = [
-            np.ravel(i.convert("L").resize((16, 16))) for i in (open_image(copy), original)
-        ]
-        fits = np.corrcoef(thumbnails)[0, 1] >= SAME_VIEW
+        thumbnails = [each.convert("L").resize((16, 16)) for each in (open_image(copy), original)]
+        fits = np.corrcoef(np.array(thumbnails).reshape(2, -1))[0, 1] >= SAME_VIEW
     else:
         width, height = listed.width or 0, listed.height or 0
         fits = isclose(width * original.height, height * original.width, rel_tol=0.01)

@@ -57,6 +57,16 @@ def test_without_the_hub_general_stops_and_small_does_not_take_its_place(
     assert not (photos / "bus.txt").exists()
 
 
+def test_without_the_hub_a_list_of_nouns_is_not_passed_over(closed_port, model, photos, tmp_path):
+    (tmp_path / "tools.txt").write_text("spokeshave\n")
+    options = ["--model", model, "--noun-list", tmp_path / "tools.txt"]
+    command = [sys.executable, "-m", "snoc", "caption", photos / "bus.png", *options]
+    offline = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": closed_port}
+    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "google/siglip2" in done.stderr.partition("Error: ")[2]
+
+
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_folder_comes_before_a_shipped_model_of_its_name(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
