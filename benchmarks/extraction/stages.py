@@ -14,12 +14,13 @@ from snoc.vision.params import DetectorParams, EncoderParams, Precision
 
 def load(precision: Precision) -> Callable[[Sequence[Photo], Path], None]:
     params = DetectorParams(precision=precision)
-    chain, encoder = Chain.of(params), make_encoder(EncoderParams(precision=precision))
+    chain = Chain.of(params)
+    encoder = CachedEncoder(make_encoder(EncoderParams(precision=precision)))
 
     def extract(photos: Sequence[Photo], folder: Path) -> None:
         chain.store(folder / "detections.zarr", photos)
         regions = load_regions(folder / "detections.zarr")
-        store_regions(folder / "regions.zarr", photos, regions, CachedEncoder(encoder))
+        store_regions(folder / "regions.zarr", photos, regions, encoder)
         store_features(folder / "features.zarr", photos, encoder)
 
     return extract
