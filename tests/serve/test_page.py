@@ -193,7 +193,7 @@ def test_from_a_flat_folder_of_real_photos_to_the_same_names_everywhere(shared, 
             tab.keyboard.type(name)
             tab.keyboard.press("Enter")
             expect(tab.get_by_role("status")).to_contain_text(f"Taught {name}")
-        wrong = next(file for file in truth if truth[file] == "colorful_sneaker")
+        wrong = next(file for file in truth if truth[file] not in things.values())
         tab.get_by_role("link", name="Captions").click()
         tab.get_by_label("Search").fill(wrong)
         tab.get_by_alt_text(wrong, exact=True).click()
