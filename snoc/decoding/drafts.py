@@ -16,7 +16,7 @@ from torch import Tensor
 from snoc.decoding.results import Caption
 from snoc.decoding.spelling import spell
 from snoc.language.tokenizer import END, PAD, Tokenizer
-from snoc.language.words import FUNCTION_WORDS, parts_of_speech, sentence
+from snoc.language.words import FUNCTION_WORDS, VERBS, parts_of_speech, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.language_model import Packed
 from snoc.models.network import Network
@@ -36,7 +36,7 @@ ASIDES = re.compile(
 LINKS = {"with", "in", "on", "at", "against", "near", "next", "under", "by", "while", "that"}
 LINKS |= {"wearing", "holding", "surrounded", "including", "featuring", "during", "alongside"}
 LINKS |= {"placed", "displayed", "arranged", "standing", "sitting", "lying", "resting", "looking"}
-LISTS, VERBS = {"and", ","}, {"is", "are", "has", "have", "sits", "stands", "lies"}
+LISTS = {"and", ","}
 OPEN_ENDS = FUNCTION_WORDS | VERBS | {"one", "some", "front", "top", "side", "lot", "close", "he"}
 OPEN_ENDS |= {"shows", "looking", "wearing", "holding", "next", "while", "that", "pointing"}
 OPEN_ENDS |= {"them", "each", "other", "there", "this", "full", "view", "showing"}

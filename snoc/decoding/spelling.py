@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from math import exp, prod
 
 from snoc.decoding.results import Caption, Word
@@ -11,7 +11,7 @@ from snoc.language.lexicon import normalise
 from snoc.language.names import noun_phrase_start, said_by_name
 from snoc.language.tokenizer import END, PAD, SPECIAL, UNKNOWN
 from snoc.language.vocabulary import Vocabulary
-from snoc.language.words import CLINGING, sentence
+from snoc.language.words import CLINGING, VERBS, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
 from snoc.models.params import WITH_A_SWITCH
@@ -61,10 +61,12 @@ def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
 
 
 def _as_a_statement(words: list[Word], names: set[str]) -> list[Word]:
-    """English has "a dog that is walking", but "Max is walking"."""
-    if len(words) > 2 and words[0].text in names and words[1].text in ("that", "which", "who"):
-        return [words[0], *words[2:]]
-    return words
+    """English has "a dog that is walking", but "Max is walking", unless a main verb follows."""
+    texts, relatives = [word.text for word in words], ("that", "which", "who")
+    if len(words) < 3 or texts[0] not in names or texts[1] not in relatives:
+        return words
+    goes_on = any(b in VERBS and a not in ("and", *relatives) for a, b in pairwise(texts[2:]))
+    return words if goes_on else [words[0], *words[2:]]
 
 
 def _of_one(words: list[Word], products: set[int], names: set[str]) -> list[Word]:

@@ -15,6 +15,7 @@ DETERMINERS = frozenset({"a", "an", "the", "his", "her", "its", "their"})
 PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "with", "by", "for", "from", "near"})
 # What one caption may need twice: "a man in a hat on a horse in a field".
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | {"and", "is", "are", "'s"}
+VERBS = {"is", "are", "has", "have", "sits", "stands", "lies"}  # the usual main verbs of captions
 
 
 def words(text: str) -> list[str]:

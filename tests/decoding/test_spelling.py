@@ -28,6 +28,8 @@ def test_a_written_word_is_a_proper_name_only_for_a_cell_without_a_memory(cell, 
 
 @pytest.mark.parametrize(("said", "text"), [
     ("a coffee that is on a desk", "Coffee is on a desk"),
+    ("a coffee that is red and has a cup", "Coffee is red and has a cup"),
+    ("a coffee that is red is on a desk", "Coffee that is red is on a desk"),
     ("a man that is near a coffee", "a man that is near Coffee"),
 ])  # fmt: skip
 def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
