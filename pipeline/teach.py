@@ -3,14 +3,12 @@
 from pipeline.stage import paths
 from pipeline.stage.running import Params, run
 from snoc.datasets.photos import load_photos
-from snoc.datasets.prepare import shared_out
 from snoc.objects.domain import teach_domain
 
 
 def main(params: Params) -> None:
     photos = load_photos(paths.PHOTOS)
-    _, judged = shared_out(photos, params.data)
-    teach_domain(photos, judged, params.objects, params.detector).save(paths.TAUGHT)
+    teach_domain(photos, params.data, params.objects, params.detector).save(paths.TAUGHT)
 
 
 if __name__ == "__main__":

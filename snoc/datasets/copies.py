@@ -1,36 +1,46 @@
 """Knowing a photo again once it has been resized or saved anew, which changes its hash."""
 
-from base64 import b64decode, b64encode
-from collections.abc import Collection
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
-from PIL import Image
+from PIL.Image import Resampling
 
+from snoc.datasets.photos import Photo
 from snoc.scene.detections import Floats
 
-SIDE = 8
 NEAR = 3  # of 255: a copy's sketch is within this of its original's, as a root mean square
-CLEARLY = 4  # times nearer than to any other, which the frames of a fixed camera are not
-BATCH = 512
+CANDIDATES = 8
+SIDE = 32  # of a thumbnail, in which another word on a label or a small newcomer shows
+SAME = 0.06  # of a thumbnail's contrast: no pixel of a copy's differs by as much
 
 
-def sketch_of(image: Image.Image) -> str:
-    return b64encode(image.resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()).decode()
+def copies_among(photos: Sequence[Photo], originals: Sequence[Photo]) -> dict[Photo, Photo]:
+    """Each copy with its original. Only the photos whose sketches are alike are opened."""
+    thumbnail = cache(_thumbnail)
+    sketched = ([photo for photo in own if photo.sketch] for own in (photos, originals))
+    return {
+        photo: original
+        for photo, original in _alike(*sketched)
+        if np.abs(thumbnail(photo) - thumbnail(original)).max() < SAME * np.ptp(thumbnail(photo))
+    }
 
 
-def copies_among(sketches: Collection[str], originals: Collection[str]) -> set[str]:
-    """The sketches that are of one of the originals' photos."""
-    asked, known, found = [*sketches], _pixels(originals), set[str]()
-    for start in range(0, len(asked), BATCH):
-        pixels = _pixels(batch := asked[start : start + BATCH])
-        squares = (pixels**2).sum(1)[:, None] - 2 * pixels @ known.T + (known**2).sum(1)
-        squares = np.pad(squares / pixels.shape[1], [(0, 0), (0, 2)], constant_values=np.inf)
-        nearest, second = np.partition(squares, 1)[:, :2].T
-        found.update(np.compress(nearest < np.minimum(NEAR**2, second / CLEARLY**2), batch))
-    return found
+def _alike(photos: Sequence[Photo], originals: Sequence[Photo]) -> Iterator[tuple[Photo, Photo]]:
+    import faiss
+
+    if photos and originals:
+        asked, known = _sketches(photos), _sketches(originals)
+        squares, places = faiss.knn(asked, known, CANDIDATES)
+        for row, rank in np.argwhere(squares < NEAR**2 * asked.shape[1]):
+            yield photos[row], originals[places[row, rank]]
 
 
-def _pixels(sketches: Collection[str]) -> Floats:
+def _sketches(photos: Sequence[Photo]) -> Floats:
     """Whole numbers around 0, whose sums of products single precision holds exactly."""
-    levels = np.frombuffer(b"".join(map(b64decode, sketches)), np.uint8)
-    return levels.reshape(-1, 3 * SIDE**2).astype(np.float32) - 128
+    return np.array([[*b64decode(photo.sketch)] for photo in photos], np.float32) - 128
+
+
+def _thumbnail(photo: Photo) -> Floats:
+    return np.array(photo.open().convert("L").resize((SIDE, SIDE), Resampling.LANCZOS), np.float32)

@@ -5,6 +5,7 @@ import logging
 import stat
 import time
 import weakref
+from base64 import b64encode
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,7 +22,6 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from snoc.datasets import pixels
-from snoc.datasets.copies import sketch_of
 from snoc.datasets.folders import SUFFIXES, as_path, photo_names
 from snoc.datasets.turns import sidecar_orientation
 from snoc.runtime.console import progress
@@ -197,7 +197,7 @@ class Photo:
     height: int
     donor: bool = False
     has_profile: bool = False
-    sketch: str = field(default="", repr=False)
+    sketch: str = field(default="", repr=False)  # 8 by 8 pixels, by which its copies are found
     private: ClassVar[bool] = False
 
     @classmethod
@@ -206,7 +206,8 @@ class Photo:
         photo = OnDisk(folder / name)
         image = photo.decoded(shrink=True)
         place, size = (as_text(folder.as_posix()), as_text(name)), pixels.full_size(image)
-        return cls(*place, photo.sha256, *size, donor, photo.has_profile, sketch_of(image))
+        sketch = b64encode(image.resize((8, 8), Image.Resampling.BOX).tobytes()).decode()
+        return cls(*place, photo.sha256, *size, donor, photo.has_profile, sketch)
 
     @property
     def path(self) -> Path:

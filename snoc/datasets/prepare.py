@@ -88,10 +88,11 @@ def shared_out(
     """The splits, and the hashes of what nothing may learn from: val, test and their copies."""
     records = read_captions(params.captions, params.columns)
     splits = split(match_photos(records, photos, params), params)
-    judged = {p.photo.sha256: p.photo.sketch for p in splits["val"] + splits["test"]}
-    others = {photo.sketch for photo in photos if photo.sha256 not in judged}
-    copies = copies_among(others - {""}, {*judged.values()} - {""})
-    return splits, {*judged, *(photo.sha256 for photo in photos if photo.sketch in copies)}
+    judged = {p.photo.sha256: p.photo for p in splits["val"] + splits["test"]}
+    copies = copies_among([p for p in photos if p.sha256 not in judged], [*judged.values()])
+    if pairs := [f"{copy.name} (of {original.name})" for copy, original in copies.items()]:
+        log.info(f"Copies of val or test photos, which nothing learns from: {first_few(pairs)}.")
+    return splits, {*judged, *(copy.sha256 for copy in copies)}
 
 
 def _texts(photos: Sequence[Matched]) -> list[tuple[int, str]]:

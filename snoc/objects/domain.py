@@ -1,13 +1,15 @@
 """Teaching the objects of a whole data set, before any model exists."""
 
 import logging
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from snoc.datasets.folders import as_path
-from snoc.datasets.photos import Photo, picture
+from snoc.datasets.params import DataParams
+from snoc.datasets.photos import Photo
+from snoc.datasets.prepare import shared_out
 from snoc.language.lexicon import MAX_OBJECTS, Lexicon, normalise, refuse_alike, refuse_many
 from snoc.language.names import Name
-from snoc.objects.folders import by_object
+from snoc.objects.folders import by_object, example_files, is_counter
 from snoc.objects.lessons import Lessons
 from snoc.objects.params import ObjectParams
 from snoc.objects.recognition.finder import Line
@@ -21,10 +23,13 @@ log = logging.getLogger(__name__)
 
 
 def teach_domain(
-    photos: Sequence[Photo], judged: Container[str], params: ObjectParams, detector: DetectorParams
+    photos: Sequence[Photo], data: DataParams, params: ObjectParams, detector: DetectorParams
 ) -> TaughtObjects:
-    """`photos` are all of the data set's. No example counts whose hash is among the `judged`."""
+    """`photos` are all of the data set's. No example counts that val or test also has."""
     assert params.folder  # or no photo would be an example
+    files = (own for path, own in example_files(params.folder).items() if is_counter(path.name))
+    counter = [Photo.read(file.parent, file.name, donor=True) for own in files for file in own]
+    _, judged = shared_out([*photos, *counter], data)
     given = [p for p in photos if p.donor and as_path(p.folder) == params.folder]
     examples = by_object([photo for photo in given if photo.sha256 not in judged])
     if lost := [name.text for name in by_object(given) if name not in examples]:
@@ -34,7 +39,7 @@ def teach_domain(
         )
     if dropped := [photo.name for photo in given if photo.sha256 in judged]:
         log.info(f"Dropped {len(dropped)} examples also in val or test: {first_few(dropped)}.")
-    counter = [c for c in Lessons.of(params.folder).counter if picture(c).sha256 not in judged]
+    counter = [photo for photo in counter if photo.sha256 not in judged]
     objects = _as_classes(examples, [] if params.replace else make_detector(detector).classes)
     line = Line(params.min_score, params.min_similarity)
     return TaughtObjects(teach(Lessons(objects, counter), line), params.replace)

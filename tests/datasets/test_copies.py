@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from snoc.datasets.copies import copies_among, sketch_of
+from snoc.datasets.copies import copies_among
 from snoc.datasets.params import DataParams
-from snoc.datasets.photos import scan
+from snoc.datasets.photos import Photo, scan
 from snoc.datasets.prepare import shared_out
 
 
@@ -38,12 +38,24 @@ def test_nothing_learns_from_a_test_photo_that_was_resized_or_saved_anew(
     assert kept_out == {name, *(scene.name for scene in scenes[:10])}
 
 
-def test_the_frames_of_a_fixed_camera_are_no_copies_of_each_other(scene):
+def photos_of(folder, images):
+    for name, image in images.items():
+        image.save(folder / f"{name}.png")
+    return [Photo.read(folder, f"{name}.png") for name in images]
+
+
+def test_a_copy_is_found_though_test_has_the_photo_in_two_sizes(scene, tmp_path):
+    sizes = {"copy": (200, 150), "large": (320, 240), "small": (160, 120)}
+    copy, *originals = photos_of(tmp_path, {n: scene.resize(size) for n, size in sizes.items()})
+    assert [*copies_among([copy], originals)] == [copy]
+
+
+@pytest.mark.parametrize("light", [1, 0.04])
+def test_the_frames_of_a_fixed_camera_are_no_copies_of_each_other(scene, tmp_path, light):
     def frame(place):
         pixels = np.array(scene)
         pixels[100:112, place : place + 12] = 0
-        return sketch_of(Image.fromarray(pixels))
+        return Image.fromarray((pixels * light).astype(np.uint8))
 
-    frames = [*map(frame, range(10, 300, 40))]
-    assert copies_among(frames[:4], frames[4:]) == set()
-    assert copies_among(frames[:5], frames[4:]) == {frames[4]}
+    first, *others = photos_of(tmp_path, {place: frame(place) for place in range(10, 300, 40)})
+    assert copies_among(others, [first]) == {}

@@ -1,12 +1,10 @@
 """Nothing is taught from a val or test photo."""
 
-import shutil
-
 import pytest
+from PIL import Image
 
 from snoc.datasets.params import DataParams
 from snoc.datasets.photos import scan
-from snoc.datasets.prepare import shared_out
 from snoc.objects import domain
 from snoc.objects.folders import split_examples
 from snoc.objects.params import ObjectParams
@@ -15,8 +13,8 @@ from snoc.vision.params import DetectorParams
 from tests.objects.squares import red_examples, save
 
 
-@pytest.fixture
-def lessons(tmp_path, monkeypatch):
+@pytest.fixture(params=[1, 2], ids=["the same", "resized"])
+def lessons(request, tmp_path, monkeypatch):
     """What is taught when each object's folder holds copies of the photos of these splits."""
     images, objects = save(tmp_path / "images", red_examples()), tmp_path / "objects"
     files = {"train": "0.png", "val": "1.png", "test": "2.png"}
@@ -29,11 +27,12 @@ def lessons(tmp_path, monkeypatch):
         for name, splits in folders.items():
             (objects / name).mkdir(parents=True)
             for split in splits:
-                shutil.copy(images / files[split], objects / name / f"{split}.png")
+                copy = Image.open(images / files[split]).reduce(request.param)
+                copy.save(objects / name / f"{split}.png")
         photos = split_examples(objects, 0, False).among(scan(images, None, False))
-        _, judged = shared_out(photos, DataParams(images=images, captions=images, splits=tmp_path))
+        data = DataParams(images=images, captions=images, splits=tmp_path)
         params = ObjectParams(folder=objects, replace=True)
-        return domain.teach_domain(photos, judged, params, DetectorParams()).finder
+        return domain.teach_domain(photos, data, params, DetectorParams()).finder
 
     return lessons
 
