@@ -1,5 +1,6 @@
 """From actions to a caption, with each object's true name in the place of its proxy."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -11,10 +12,12 @@ from snoc.language.lexicon import normalise
 from snoc.language.names import noun_phrase_start, said_by_name
 from snoc.language.tokenizer import END, PAD, SPECIAL, UNKNOWN
 from snoc.language.vocabulary import Vocabulary
-from snoc.language.words import CLINGING, VERBS, sentence
+from snoc.language.words import CLINGING, VERBS, parts_of_speech, sentence
 from snoc.memory.scenes import Scenes
 from snoc.models.network import Network
 from snoc.models.params import WITH_A_SWITCH
+
+NEW_CLAUSE = re.compile(" (?:while|as|like|that|what|where|which|who|and (?:an?|the|its)) ")
 
 
 def spell(
@@ -62,10 +65,11 @@ def _unpacked(words: Sequence[Word], products: set[int]) -> list[Word]:
 
 def _as_a_statement(words: list[Word], names: set[str]) -> list[Word]:
     """English has "a dog that is walking", but "Max is walking", unless a main verb follows."""
-    texts, relatives = [word.text for word in words], ("that", "which", "who")
-    if len(words) < 3 or texts[0] not in names or texts[1] not in relatives:
+    texts = [word.text for word in words]
+    if len(words) < 3 or texts[0] not in names or texts[1] not in ("that", "which", "who"):
         return words
-    goes_on = any(b in VERBS and a not in ("and", *relatives) for a, b in pairwise(texts[2:]))
+    clause = NEW_CLAUSE.split(" ".join(texts[2:]))[0].split()
+    goes_on = any(b in VERBS and a not in ("and", "also", "the") for a, b in pairwise(clause))
     return words if goes_on else [words[0], *words[2:]]
 
 
@@ -73,9 +77,9 @@ def _of_one(words: list[Word], products: set[int], names: set[str]) -> list[Word
     """The proxy "sunglasses" takes "are", but the one thing that opens the sentence does not."""
     texts = [word.text.lower() for word in words]
     at = next((place for place, word in enumerate(words[:-1]) if word.slot in products), None)
-    if at is None or noun_phrase_start(texts[:at]):
+    if at is None or not (texts[0] in ("a", "an") or words[0].text in names):
         return words
-    if texts[0] not in ("a", "an") and words[0].text not in names:
+    if any(word == "few" or "ADJ" not in parts_of_speech(word) for word in texts[1:at]):
         return words
     verb = {"are": "is", "have": "has"}.get(texts[at + 1], words[at + 1].text)
     return [*words[: at + 1], replace(words[at + 1], text=verb), *words[at + 2 :]]

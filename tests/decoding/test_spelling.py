@@ -30,6 +30,8 @@ def test_a_written_word_is_a_proper_name_only_for_a_cell_without_a_memory(cell, 
     ("a coffee that is on a desk", "Coffee is on a desk"),
     ("a coffee that is red and has a cup", "Coffee is red and has a cup"),
     ("a coffee that is red is on a desk", "Coffee that is red is on a desk"),
+    ("a coffee that is red while a man is near", "Coffee is red while a man is near"),
+    ("a coffee that is red and a man is near", "Coffee is red and a man is near"),
     ("a man that is near a coffee", "a man that is near Coffee"),
 ])  # fmt: skip
 def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
@@ -46,12 +48,16 @@ def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
     ("a <0s> are on a desk", "a Nipupax is on a desk"),
     ("a red <0s> have a cup", "a red Nipupax has a cup"),
     ("<0s> are on a desk", "Nipupax are on a desk"),
+    ("a few <0s> are on a desk", "a few Nipupax are on a desk"),
     ("two <0s> are on a desk", "two Nipupax are on a desk"),
     ("a cup and a <0> are on a desk", "a cup and a Nipupax are on a desk"),
 ])  # fmt: skip
 def test_one_thing_takes_a_singular_verb_whatever_its_proxy_took(said, text):
     corpus = toy.corpus()
-    sentences = [*(sentence.tokens for sentence in corpus.sentences), ["red", "are", "have", "and"]]
+    sentences = [
+        *(sentence.tokens for sentence in corpus.sentences),
+        ["red", "are", "have", "and", "few"],
+    ]
     vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, [toy.BUS], min_count=1)
     network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1)
     scenes = toy.scenes([[toy.BUS]])
