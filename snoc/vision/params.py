@@ -14,6 +14,7 @@ Precision = Literal["fast", "exact"]
 Backend = Literal["detr", "owlvit", "torchvision", "detectron2", "trained", "coco", "classifier"]
 
 ONE_STAGE = re.compile("ssd|retinanet|fcos")
+BASE = re.compile(r"""^_BASE_ *:\s*["']?([^"'#\n]+).*""", re.MULTILINE)
 
 
 class EncoderParams(Section):
@@ -64,8 +65,8 @@ def with_bases(config: Path) -> list[Path]:
     files: list[Path] = []
     while config not in files:
         files.append(config)
-        text = config.read_text() if config.suffix in (".yaml", ".yml") and config.is_file() else ""
-        if base := re.search(r"""^_BASE_: *["']?([^"'#\n]+)""", text, re.MULTILINE):
+        is_yaml = config.suffix in (".yaml", ".yml") and config.is_file()
+        if is_yaml and (base := BASE.search(config.read_text("utf-8-sig"))):
             config = config.parent / Path(base[1].strip()).expanduser()
     return files
 
@@ -89,7 +90,7 @@ def packed(params: DetectorParams | EncoderParams, role: str, folder: Path) -> d
 def _bring_bases(config: Path, copy: Path) -> None:
     for depth, base in enumerate(filter(Path.is_file, with_bases(config)[1:]), 1):  # not a URL
         beside = shutil.copyfile(base, copy.with_name(f"base{depth}.yaml"))
-        copy.write_text(re.sub("(?m)^_BASE_:.*", f"_BASE_: {beside.name}", copy.read_text()))
+        copy.write_text(BASE.sub(f"_BASE_: {beside.name}", copy.read_text("utf-8-sig")), "utf-8")
         copy = beside
 
 

@@ -215,7 +215,7 @@ def test_a_model_folder_holds_the_files_that_its_config_builds_on(tmp_path):
     (own := tmp_path / "own" / "zoo").mkdir(parents=True)
     (own / "first.yaml").write_text("VERSION: 2\nMODEL: {ROI_HEADS: {NUM_CLASSES: 2}}")
     (own / "second.yaml").write_text("_BASE_: first.yaml  # the zoo's\nINPUT: {FORMAT: RGB}")
-    (config := own.parent / "mine.yaml").write_text('_BASE_: "zoo/second.yaml"\nSEED: 7')
+    (config := own.parent / "mine.yaml").write_text('\ufeff_BASE_ :\n  "zoo/second.yaml"\nSEED: 7')
     fields = packed(DetectorParams(config=config), "detector", tmp_path / "model")
     shutil.rmtree(own.parent)
     moved = (tmp_path / "model").rename(tmp_path / "moved")
