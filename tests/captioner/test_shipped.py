@@ -46,25 +46,28 @@ def test_the_first_download_is_announced(hub, caplog):
     assert "--model small" in caplog.text
 
 
-def test_without_the_hub_general_stops_and_small_does_not_take_its_place(
-    closed_port, photos, tmp_path
-):
-    command = [sys.executable, "-m", "snoc", "caption", photos / "bus.png", "--sidecar", "txt"]
-    offline = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": closed_port}
-    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "HuggingFaceTB/SmolVLM" in done.stderr.partition("Error: ")[2]
+@pytest.fixture
+def offline_error(closed_port, photos, tmp_path):
+    """Why `snoc caption` stops, with no hub and nothing downloaded."""
+
+    def error(*options):
+        command = [sys.executable, "-m", "snoc", "caption", photos / "bus.png", *options]
+        offline = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": closed_port}
+        done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
+        assert (done.returncode, done.stdout) == (1, "")
+        return done.stderr.partition("Error: ")[2]
+
+    return error
+
+
+def test_without_the_hub_general_stops_and_small_does_not_take_its_place(offline_error, photos):
+    assert "HuggingFaceTB/SmolVLM" in offline_error("--sidecar", "txt")
     assert not (photos / "bus.txt").exists()
 
 
-def test_without_the_hub_a_list_of_nouns_is_not_passed_over(closed_port, model, photos, tmp_path):
-    (tmp_path / "tools.txt").write_text("spokeshave\n")
-    options = ["--model", model, "--noun-list", tmp_path / "tools.txt"]
-    command = [sys.executable, "-m", "snoc", "caption", photos / "bus.png", *options]
-    offline = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": closed_port}
-    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "google/siglip2" in done.stderr.partition("Error: ")[2]
+def test_without_the_hub_a_list_of_nouns_is_not_passed_over(offline_error, model, tmp_path):
+    (nouns := tmp_path / "tools.txt").write_text("spokeshave\n")
+    assert "google/siglip2" in offline_error("--model", model, "--noun-list", nouns)
 
 
 @pytest.mark.parametrize("name", SHIPPED)

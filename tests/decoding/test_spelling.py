@@ -8,6 +8,15 @@ from snoc.language.vocabulary import Vocabulary
 from tests import toy
 
 
+def knowing(words, held_out=(), **params):
+    """A toy network whose vocabulary has these words too."""
+    corpus = toy.corpus()
+    sentences = [*(sentence.tokens for sentence in corpus.sentences), words]
+    vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, held_out, min_count=1)
+    network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1, **params)
+    return network
+
+
 def with_a_cat(vocabulary):
     """As a workspace's vocabulary has it, if that cat is among its objects."""
     vocabulary = vocabulary.including(["Coffee"])
@@ -35,11 +44,8 @@ def test_a_written_word_is_a_proper_name_only_for_a_cell_without_a_memory(cell, 
     ("a man that is near a coffee", "a man that is near Coffee"),
 ])  # fmt: skip
 def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
-    corpus = toy.corpus()
-    sentences = [*(sentence.tokens for sentence in corpus.sentences), said.split()]
-    vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, [], min_count=1)
-    network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1, cell="updown")
-    taught = replace(network, vocabulary=with_a_cat(vocabulary))
+    network = knowing(said.split(), cell="updown")
+    taught = replace(network, vocabulary=with_a_cat(network.vocabulary))
     actions = toy.tokens(network, said.split())
     assert spell(actions, [0] * len(actions), taught, toy.scenes([[toy.CUP]]), 0).text == text
 
@@ -53,15 +59,9 @@ def test_a_proper_name_opens_a_statement_and_not_a_relative_clause(said, text):
     ("a cup and a <0> are on a desk", "a cup and a Nipupax are on a desk"),
 ])  # fmt: skip
 def test_one_thing_takes_a_singular_verb_whatever_its_proxy_took(said, text):
-    corpus = toy.corpus()
-    sentences = [
-        *(sentence.tokens for sentence in corpus.sentences),
-        ["red", "are", "have", "and", "few"],
-    ]
-    vocabulary = Vocabulary.build(sentences, corpus.vocabulary.lexicon, [toy.BUS], min_count=1)
-    network, _ = toy.train(corpus._replace(vocabulary=vocabulary), epochs=1)
+    network = knowing(["red", "are", "have", "and", "few"], held_out=[toy.BUS])
     scenes = toy.scenes([[toy.BUS]])
-    scenes.memory.labels[0, 0] = new = len(vocabulary.seen)
+    scenes.memory.labels[0, 0] = new = len(network.vocabulary.seen)
     scenes = replace(scenes, names=[{new: Name("Nipupax", "cup")}])
     tokens = [*map(str.strip, network.tokenizer.pieces), "<0>", "<0s>"]
     actions = [*map(tokens.index, said.split())]
